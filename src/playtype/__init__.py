@@ -1,0 +1,32 @@
+"""Player modelling from game logs: strategies, readable rules, and live classification."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that the command's help and the live classifier skip the numeric libraries.
+_HOMES = {
+    "PlaytypeError": "errors",
+    "Study": "api.study",
+    "Results": "api.results",
+    "load_model": "live.loading",
+    "StrategyFinder": "strategies.finder",
+    "XMeans": "strategies.xmeans",
+    "CFS": "strategies.cfs",
+    "C50Classifier": "learners.c50",
+    "CARTClassifier": "learners.cart",
+    "RBFNetworkClassifier": "learners.rbf",
+    "RuleSetClassifier": "rules.classifier",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'playtype' has no attribute {name!r}")
+    return getattr(import_module(f"playtype.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

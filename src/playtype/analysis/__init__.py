@@ -1,0 +1,1 @@
+"""Validation, hypotheses, game length and drift."""

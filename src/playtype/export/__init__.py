@@ -1,0 +1,1 @@
+"""The classifier as source code for game engines."""

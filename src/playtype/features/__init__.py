@@ -1,0 +1,1 @@
+"""Running a study's program over its logs."""

@@ -1,0 +1,1 @@
+"""Decision trees and the other learners of Cowley et al."""

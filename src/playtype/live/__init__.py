@@ -1,0 +1,1 @@
+"""Classifying players while they play."""

@@ -1,0 +1,1 @@
+"""Files and frames, read as one stream of events; tables of players."""

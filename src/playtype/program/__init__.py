@@ -1,0 +1,1 @@
+"""The feature language, compiled to one small program."""

@@ -1,0 +1,1 @@
+"""Learning readable rules, and measuring them honestly."""

@@ -1,0 +1,1 @@
+"""Finding and describing the strategies that players follow."""

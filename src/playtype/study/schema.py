@@ -1,0 +1,115 @@
+"""The keys of a study file."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _texts(value: Any) -> Any:
+    return [str(item) if isinstance(item, int | float) else item for item in _listed(value)]
+
+
+Over = Literal["mean", "sum", "min", "max", "first", "last"]
+AttributeKind = Literal["nominal", "ordinal", "numeric"]
+Texts = Annotated[list[str], BeforeValidator(_texts)]
+Source = str | list[str] | None
+
+
+class Section(BaseModel):
+    """A table of a study or model file. An unknown key is an error, since it is usually a typo."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class LogMapping(Section):
+    """How a file's columns become events. It applies only when files or frames are read."""
+
+    format: str | None = None
+    player: Source = None
+    session: Source = None
+    segment: Source = None
+    event: Source = None
+    time: Source = None
+    time_unit: Literal["s", "ms", "us", "ns", "days"] | None = None
+    order: Source = None
+    session_order: Source = None
+    id: Source = None
+    columns: dict[str, str | list[str]] = {}
+
+
+class LogSettings(LogMapping):
+    """``[log]``: the files, their mapping, and which events count."""
+
+    files: Texts = []
+    where: str | None = None
+    context: str | None = None
+    idle_gap: float = Field(default=1800, gt=0)
+
+
+class PlayersSettings(Section):
+    """``[players]``: what is known of each player apart from their play."""
+
+    file: str | None = None
+    id: str | None = None
+    label: str | None = None
+    target: Annotated[str, BeforeValidator(lambda value: _texts(value)[0])] | None = None
+    scores: Texts = []
+    attributes: dict[str, AttributeKind] | None = None
+    missing: dict[str, Texts] = {}
+    outcome: str | None = None
+    baseline: str | None = None
+
+
+class FeatureSettings(Section):
+    """One entry of ``[features]``."""
+
+    expr: str
+    over: Over = "mean"
+    text: str | None = None
+    trait: str | None = None
+
+
+class AnalysisSettings(Section):
+    """``[analysis]``: which features and players the analysis uses."""
+
+    auto: bool | None = None
+    exclude: Texts = []
+    wide: bool = False
+    first_segments: int | None = Field(default=None, gt=0)
+    first_seconds: float | None = Field(default=None, gt=0)
+    required_segments: Texts = []
+    weights: dict[str, Annotated[float, Field(ge=0)]] = {}
+    difficulty: str | None = None
+    use_attributes: bool = False
+
+
+class Hypothesis(Section):
+    """A claim that a group is higher or lower on a feature than everyone else."""
+
+    text: str | None = None
+    group: str
+    feature: str
+    expect: Literal["higher", "lower"]
+
+
+Feature = Annotated[
+    FeatureSettings, BeforeValidator(lambda value: {"expr": value} if isinstance(value, str) else value)
+]
+
+
+class StudySettings(Section):
+    """A whole study file."""
+
+    title: str | None = None
+    simulated: bool = False
+    log: LogSettings = LogSettings()
+    players: PlayersSettings = PlayersSettings()
+    categories: dict[str, Texts] = {}
+    fields: dict[str, str] = {}
+    features: dict[str, Feature] = {}
+    analysis: AnalysisSettings = AnalysisSettings()
+    hypotheses: list[Hypothesis] = []

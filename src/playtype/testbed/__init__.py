@@ -1,0 +1,1 @@
+"""The maze game, its bots and the study server."""
