@@ -1,0 +1,57 @@
+"""Writing files: whole or not at all, and with users' text kept as text."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from playtype.errors import PlaytypeError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A spreadsheet runs a cell that starts with one of these, unless the cell is a plain number.
+_FORMULA = re.compile(r"^(?=\s*[=+\-@]|[\t\r])(?![+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z)")
+
+
+@contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """A folder on the same disk as ``path`` that is removed afterwards, whatever happens."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".playtype-", dir=path.parent) as folder:
+            yield Path(folder)
+    except OSError as error:
+        raise PlaytypeError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the place of ``path`` only if the block finishes."""
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        yield path  # A device or a pipe is written to, never replaced.
+        return
+    with scratch_beside(path) as folder:
+        yield folder / path.name
+        (folder / path.name).replace(path.resolve())
+
+
+def inert(cell: object) -> object:
+    """The cell, with an apostrophe in front if a spreadsheet would run it as a formula."""
+    return _FORMULA.sub("'", cell) if isinstance(cell, str) else cell
+
+
+def write_csv(table: "pd.DataFrame", target: str | os.PathLike[str] | IO[str]) -> None:
+    """Write a table without its index, numbers at full precision."""
+    if isinstance(target, str | os.PathLike):
+        with replacing(Path(target)) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+            return write_csv(table, stream)
+    safe = table.copy(deep=False)
+    for place, dtype in enumerate(table.dtypes):
+        if dtype.kind not in "biuf":
+            safe.isetitem(place, table.iloc[:, place].map(inert, na_action="ignore"))
+    safe.to_csv(target, index=False, header=[inert(name) for name in table.columns], lineterminator="\n")
+    return None
