@@ -1,0 +1,21 @@
+"""Numbers and lists as they read in a sentence."""
+
+import numpy as np
+
+
+def number(value: float) -> str:
+    """To three figures, but never rounding whole units."""
+    if abs(value) >= 100:
+        return f"{value:,.0f}"
+    return np.format_float_positional(value, precision=3 if abs(value) >= 1 else 2, fractional=False, trim="-")
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if abs(share) >= 0.095 or not share else f"{number(round(100 * share, 2))}%"
+
+
+def listed(items: list[str], most: int = 6) -> str:
+    """ "a, b and c", or "a, b and 3 more"."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return " and ".join([", ".join(items[:-1]), items[-1]] if len(items) > 1 else items)
