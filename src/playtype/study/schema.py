@@ -85,6 +85,7 @@ class AnalysisSettings(Section):
     weights: dict[str, Annotated[float, Field(ge=0)]] = {}
     difficulty: str | None = None
     use_attributes: bool = False
+    names: dict[str, str] = {}
 
 
 class Hypothesis(Section):

@@ -1,0 +1,142 @@
+"""Where a study's data comes from, and the tables that are read from it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from glob import escape
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from playtype.api.options import with_options
+from playtype.errors import PlaytypeError
+from playtype.features.extraction import Extraction, extracting, is_excluded
+from playtype.features.meaning import describe_columns
+from playtype.features.tables import FeatureTables
+from playtype.logs.log import Log, open_log
+from playtype.logs.people import People
+from playtype.logs.players import read_people
+from playtype.logs.table import read_table
+from playtype.program.compiler import Program
+from playtype.program.syntax import ExpressionError, columns_in
+from playtype.study.loading import read_settings
+from playtype.study.schema import LogMapping, StudySettings
+
+FilePath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """A study's settings, with any frames that stand in for its files."""
+
+    settings: StudySettings
+    file: Path | None = None
+    """The study file. Paths in it are relative to its folder."""
+    events: Any = None
+    players: Any = None
+    table: Any = None
+
+    @classmethod
+    def of_file(cls, path: FilePath) -> Self:
+        return cls(read_settings(Path(path)), Path(path))
+
+    def with_options(self, *, players: Any = None, **options: Any) -> Self:
+        players = Path(players) if isinstance(players, str | os.PathLike) else players
+        settings = with_options(self.settings, options)
+        return replace(self, settings=settings, players=self.players if players is None else players)
+
+    @property
+    def players_source(self) -> Any:
+        if self.players is None and self.settings.players.file:
+            return self._located(self.settings.players.file)
+        return self.players
+
+    def _located(self, name: str) -> Path:
+        path = Path(name.replace("\\", "/")).expanduser()
+        return self.file.parent / path if self.file else path
+
+    def _pattern(self, name: str) -> str | Path:
+        """A log's path, in which only what the study file says can be a wildcard."""
+        path = self._located(name)
+        if path.exists() or self.file is None:
+            return path
+        return Path(escape(str(self.file.parent))) / Path(name.replace("\\", "/")).expanduser()
+
+    @cached_property
+    def log(self) -> Log:
+        source = (
+            self.events
+            if self.events is not None
+            else [self._pattern(name) for name in self.settings.log.files]
+        )
+        if isinstance(source, list) and not source:
+            raise PlaytypeError(
+                f'{self.file or "The study"} names no logs. Add files = ["logs/*.csv"] under [log].'
+            )
+        mapping = LogMapping(**{key: getattr(self.settings.log, key) for key in LogMapping.model_fields})
+        return open_log(
+            source,
+            mapping,
+            ignore=[path for path in (self.players_source, self.file) if isinstance(path, Path)],
+        )
+
+    @contextmanager
+    def extracting(self, program: Program, **options: Any) -> Iterator[Extraction]:
+        with self.placing_errors(), extracting(self.log, program, **options) as extraction:
+            yield extraction
+
+    def placing_errors(self) -> AbstractContextManager[None]:
+        return _prefixed(self.file)
+
+    @cached_property
+    def whole_table(self) -> pd.DataFrame:
+        source = Path(self.table) if isinstance(self.table, str | os.PathLike) else self.table
+        player = self.settings.log.player
+        return read_table(source, player if isinstance(player, str) else self.settings.players.id)
+
+    def people(self, players: pd.Index) -> People | None:
+        settings, source = self.settings.players, self.players_source
+        asked = [key for key in ("label", "scores", "outcome", "attributes") if getattr(settings, key)]
+        if source is None and self.table is not None and asked:
+            settings = settings.model_copy(update={"attributes": settings.attributes or {}, "id": None})
+            return read_people(self.whole_table, settings, players, None)
+        if source is None:
+            if asked:
+                raise PlaytypeError(
+                    f"{asked[0]} needs a players table. Give one with --players, or file under [players]."
+                )
+            return None
+        hint = self.whole_table.index.name if self.table is not None else self.log.mapping.player
+        return read_people(source, settings, players, hint if isinstance(hint, str) else None)
+
+    def table_features(self) -> FeatureTables:
+        """A ready table, without the columns that the label, the outcome or the attributes use."""
+        players, table = self.settings.players, self.whole_table
+        known = {
+            players.label,
+            players.outcome,
+            players.baseline,
+            *players.scores,
+            *(players.attributes or {}),
+        }
+        if players.label and players.label not in table:
+            known |= columns_in(players.label)
+        folded = {name.casefold() for name in known if name}
+        exclude = self.settings.analysis.exclude
+        table = table[
+            [name for name in table if name.casefold() not in folded and not is_excluded(name, exclude)]
+        ]
+        return FeatureTables(table.sort_index(), dict(describe_columns(table.columns)))
+
+
+@contextmanager
+def _prefixed(file: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except ExpressionError as error:
+        if file is None:
+            raise
+        raise PlaytypeError(f"{file}: {error}") from None

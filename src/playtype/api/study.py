@@ -1,0 +1,156 @@
+"""A study: some logs, and what to find out from them."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import pandas as pd
+
+from playtype.api.inputs import FilePath, Inputs
+from playtype.errors import PlaytypeError
+from playtype.features.extraction import Extraction
+from playtype.features.tables import FeatureTables
+from playtype.features.tabulate import by_segment, tabulate
+from playtype.logs.people import People
+from playtype.program.compiler import Program, compile_program
+from playtype.program.definitions import definitions_of
+from playtype.study.schema import StudySettings
+
+if TYPE_CHECKING:
+    from playtype.api.results import Results
+
+Method = Literal["default", "paper"]
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A study's features, the program that made them (None for a ready table), and what was read."""
+
+    tables: FeatureTables
+    program: Program | None
+    account: dict[str, Any]
+
+
+class Study:
+    """Every constructor takes the study file's keys as options, without their sections.
+
+    ``players`` is a file or a frame, and ``players_id`` its id column.
+
+    >>> events = pd.DataFrame({"user": ["a", "a", "b"], "action": ["jump", "run", "jump"]})
+    >>> study = Study.from_events(events, player="user", features={"jumps": "count_if(event = 'jump')"})
+    >>> study.features()["jumps"].tolist()
+    [1.0, 1.0]
+    """
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs = inputs
+        with inputs.placing_errors():
+            self._program = compile_program(definitions_of(inputs.settings))
+        self._measured: dict[bool, Measured] = {}
+
+    @classmethod
+    def load(cls, path: FilePath, **options: Any) -> Self:
+        """Open a study file. Its expressions are checked now; its logs are read when they are needed."""
+        return cls(Inputs.of_file(path).with_options(**options))
+
+    @classmethod
+    def from_files(cls, logs: FilePath | Iterable[FilePath], **options: Any) -> Self:
+        """A study of log files, folders or globs."""
+        paths = [logs] if isinstance(logs, str | os.PathLike) else list(logs)
+        return cls(Inputs(StudySettings(), events=paths).with_options(**options))
+
+    @classmethod
+    def from_events(cls, events: Any, **options: Any) -> Self:
+        """A study of a data frame with one row an event."""
+        return cls(Inputs(StudySettings(), events=events).with_options(**options))
+
+    @classmethod
+    def from_table(cls, table: Any, **options: Any) -> Self:
+        """A study of a file or frame with one row a player, whose columns are the features."""
+        return cls(Inputs(StudySettings(), table=table).with_options(**options))
+
+    @property
+    def settings(self) -> StudySettings:
+        return self.inputs.settings
+
+    def with_options(self, **options: Any) -> Self:
+        """A new study with these keys changed. ``features``, ``fields`` and other tables are added to."""
+        return type(self)(self.inputs.with_options(**options))
+
+    def features(self, by: Literal["player", "segment"] = "player", *, wide: bool = False) -> pd.DataFrame:
+        """The feature table: ``player`` (then ``session`` and ``segment``, by segment), then the features."""
+        if by not in ("player", "segment") or (wide and by == "segment"):
+            raise PlaytypeError(
+                "Features go by 'player' or by 'segment', and only those by player can be wide."
+            )
+        if self.inputs.table is not None:
+            if wide or by == "segment":
+                raise PlaytypeError("A ready table has no segments, so its features can only go by player.")
+            return with_player_column(self.tables().players)
+        with self.extracting() as extraction:
+            if by == "segment":
+                return by_segment(extraction)
+            exclude = self.settings.analysis.exclude
+            return with_player_column(
+                tabulate(extraction, wide=wide, with_segments=False, exclude=exclude).players
+            )
+
+    def analyze(
+        self,
+        *,
+        method: Method = "default",
+        k: int | None = None,
+        max_conditions: int | None = None,
+        names: Mapping[str, str] | None = None,
+        setting: Mapping[str, Any] | None = None,
+        seed: int = 0,
+    ) -> "Results":
+        """Find strategies, and learn rules for the label or, without one, for the strategies.
+
+        ``k`` fixes the number of strategies, and ``names`` renames them. ``setting`` changes the scopes and
+        votes that the model ships with.
+        """
+        from playtype.api.analyze import Choices, analyze
+
+        return analyze(self, Choices(method, k, max_conditions, dict(names or {}), dict(setting or {}), seed))
+
+    def extracting(self) -> AbstractContextManager[Extraction]:
+        analysis = self.settings.analysis
+        automatic = not self._program.terms if analysis.auto is None else analysis.auto
+        options = {
+            "automatic": automatic,
+            "exclude": analysis.exclude,
+            "required": analysis.required_segments,
+        }
+        return self.inputs.extracting(self._program, **options)
+
+    def measured(self, wide: bool | None = None) -> Measured:
+        """What an analysis starts from. It is kept, so a second analysis does not read the logs again."""
+        wide = self.settings.analysis.wide if wide is None else wide
+        if wide in self._measured:
+            return self._measured[wide]
+        if self.inputs.table is not None:
+            tables = self.inputs.table_features()
+            found = Measured(
+                tables, None, {"events": 0, "players": len(tables.players), "segments": 0, "left_out": {}}
+            )
+        else:
+            with self.extracting() as extraction:
+                tables = tabulate(
+                    extraction, wide=wide, with_segments=True, exclude=self.settings.analysis.exclude
+                )
+                found = Measured(tables, extraction.program, extraction.account)
+        return self._measured.setdefault(wide, found)
+
+    def tables(self) -> FeatureTables:
+        return self.measured().tables
+
+    def people(self) -> People | None:
+        """The players table, matched to the players in the logs."""
+        return self.inputs.people(self.tables().players.index)
+
+
+def with_player_column(table: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([pd.DataFrame({"player": table.index}), table.reset_index(drop=True)], axis=1)

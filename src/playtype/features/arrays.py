@@ -1,0 +1,96 @@
+"""Running the program's operations on whole NumPy arrays, where steps do not depend on each other."""
+
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playtype.features.vocabulary import Vocabulary, places
+from playtype.program import ops, runtime
+from playtype.program.ops import Node
+from playtype.program.stage import Stage
+
+Indices = NDArray[np.int64]
+
+
+def _finite(x: Any) -> Any:
+    infinite = np.isinf(x)
+    return np.where(infinite, np.nan, x) if infinite.any() else x
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "lt", "le", "gt", "ge", "eq")},
+    **{"abs": np.abs, "floor": np.floor, "ceil": np.ceil, "mod": np.fmod, "sqrt": np.sqrt},
+    **{"least": np.fmin, "greatest": np.fmax, "not": np.logical_not, "choose": np.where, "finite": _finite},
+    "div": lambda a, b: _finite(a / b),
+    # NumPy's own may differ from the C library's in the last digit.
+    "ln": np.vectorize(runtime.logarithm, otypes=[float]),
+    "exp": np.vectorize(runtime.exponential, otypes=[float]),
+    "ne": lambda a, b: (a < b) | (a > b),
+    "known": lambda x: x == x,
+    "and": lambda *tests: reduce(operator.and_, tests),
+    "or": lambda *tests: reduce(operator.or_, tests),
+}
+
+
+def evaluate(roots: Iterable[Node], given: Mapping[Node, Any], vocabulary: Vocabulary) -> list[Any]:
+    """The value of each root. One that rests on constants alone is a scalar."""
+    roots, values = list(roots), dict(given)
+    with np.errstate(all="ignore"):
+        for node in ops.walk(roots, set(values)):
+            if node.op == "const":
+                value = vocabulary.code(node.value) if isinstance(node.value, str) else node.value
+                values[node] = np.bool_(value) if node.type == "bool" else np.float64(value)
+            elif node.op == "like":
+                matches = [runtime.like(text, node.value) for text in vocabulary.codes]
+                values[node] = np.array([*matches, False])[places(values[node.args[0]])]
+            else:
+                values[node] = _FUNCTIONS[node.op](*(values[arg] for arg in node.args))
+    return [values[root] for root in roots]
+
+
+def fold(
+    stage: Stage,
+    inputs: Mapping[Node, NDArray[Any]],
+    bounds: Indices,
+    vocabulary: Vocabulary,
+    *,
+    rows: Indices | None = None,
+    every_step: bool = False,
+) -> dict[str, NDArray[Any]]:
+    """Run a stage over many short sequences in lockstep: all their first steps, then all their second.
+
+    Sequence ``i`` is ``rows[bounds[i]:bounds[i + 1]]``, along the inputs' last axis. Gives the outputs at the
+    end of each sequence, or after each step of each.
+    """
+    lengths = np.diff(bounds)
+    longest_first = np.argsort(-lengths, kind="stable")
+    starts = bounds[:-1][longest_first]
+    still_going = len(lengths) - np.cumsum(np.bincount(lengths))[:-1]
+    lead = next((array.shape[:-1] for array in inputs.values()), ())
+    initial = evaluate((slot.initial for slot in stage.slots), {}, vocabulary)
+    state = {s.node: np.full((*lead, len(lengths)), x) for s, x in zip(stage.slots, initial, strict=True)}
+    after_each = {node: np.empty((*lead, bounds[-1])) for node in state} if every_step else {}
+    moves = [ops.choose(update.when, update.value, update.slot.node) for update in stage.updates]
+    for step, active in enumerate(still_going):
+        at = starts[:active] + step
+        now = {node: inputs[node].take(at if rows is None else rows[at], axis=-1) for node in stage.inputs}
+        now |= {node: values[..., :active] for node, values in state.items()}
+        # A slot that takes another's old value must not see the new one.
+        moved = [
+            np.array(x) if move in state else x
+            for move, x in zip(moves, evaluate(moves, now, vocabulary), strict=True)
+        ]
+        for node, values in zip(state, moved, strict=True):
+            state[node][..., :active] = values
+            if every_step:
+                after_each[node][..., at] = values
+    if not every_step:
+        back = np.argsort(longest_first)
+        after_each = {node: values.take(back, axis=-1) for node, values in state.items()}
+    shape = (*lead, bounds[-1] if every_step else len(lengths))
+    outputs = evaluate(stage.outputs.values(), after_each, vocabulary)
+    return {name: np.broadcast_to(values, shape) for name, values in zip(stage.outputs, outputs, strict=True)}

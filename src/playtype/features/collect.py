@@ -1,0 +1,121 @@
+"""Gathering batches of segments into tables: by segment, by player, and wide."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from playtype.errors import PlaytypeError
+from playtype.features.arrays import Indices, fold
+from playtype.features.runner import Segments
+from playtype.features.visits import group_bounds
+from playtype.features.vocabulary import Floats, Vocabulary
+from playtype.model.scopes import over_segments
+from playtype.program import ops
+from playtype.program.stage import Builder, Stage
+from playtype.study.schema import Over
+
+MAX_WIDE_COLUMNS = 20_000
+Keys = Mapping[str, NDArray[Any]]
+_VALUE = ops.input_("value")
+
+
+class Pieces:
+    """A table that arrives a few players at a time, and ends sorted by player, never held twice over."""
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        self._columns = list(columns)
+        self._keys: list[pd.DataFrame] = []
+        self._values: list[Floats] = []
+
+    def add(self, keys: Keys, values: Floats) -> None:
+        self._keys.append(pd.DataFrame(keys))
+        self._values.append(values)
+
+    def table(self) -> pd.DataFrame:
+        keys = pd.concat(self._keys, ignore_index=True)
+        values = np.empty((len(self._columns), len(keys)))
+        filled = 0
+        while self._values:
+            piece = self._values.pop(0)
+            values[:, filled : filled + piece.shape[1]] = piece
+            filled += piece.shape[1]
+        if not keys["player"].is_monotonic_increasing:
+            order = keys["player"].argsort(kind="stable").to_numpy()
+            keys = keys.take(order).reset_index(drop=True)
+            for column in values:
+                column[:] = column[order]
+        return pd.concat([keys, pd.DataFrame(values.T, columns=self._columns, copy=False)], axis=1)
+
+
+@cache
+def _stage(over: Over) -> Stage:
+    builder = Builder()
+    return builder.stage({"value": over_segments(builder, "value", over, _VALUE)})
+
+
+def combined(values: Floats, overs: Sequence[Over], bounds: Indices, rows: Indices | None = None) -> Floats:
+    """Each feature over each stretch of segments, as its ``over`` says."""
+    result = np.empty((len(overs), len(bounds) - 1))
+    for over in set(overs):
+        which: Any = slice(None) if len(set(overs)) == 1 else np.array(overs) == over
+        result[which] = fold(_stage(over), {_VALUE: values[which]}, bounds, Vocabulary(), rows=rows)["value"]
+    return result
+
+
+def activity(segments: Segments) -> dict[str, NDArray[Any]]:
+    firsts = segments.bounds[:-1]
+    return {
+        "player": segments.players,
+        "events": np.add.reduceat(segments.events, firsts),
+        "segments": np.diff(segments.bounds),
+        "sessions": np.add.reduceat(segments.opens_session, firsts, dtype=np.int64),
+    }
+
+
+class Wide:
+    """A column for each feature and segment value."""
+
+    def __init__(self, overs: Mapping[str, Over]) -> None:
+        self._overs = overs
+        self._pieces = Pieces(list(overs))
+        self._segments: set[str] = set()
+
+    def add(self, segments: Segments) -> None:
+        codes = segments.names.codes
+        player = np.arange(len(segments.players)).repeat(np.diff(segments.bounds))
+        keys = player * (len(segments.names.names) + 1) + codes + 1
+        rows = np.argsort(keys, kind="stable")
+        bounds = group_bounds(keys[rows])
+        named = segments.keys()
+        found = {key: named[key][rows[bounds[:-1]]] for key in ("player", "segment")}
+        self._segments |= set(found["segment"]) - {""}
+        if len(self._segments) * len(self._overs) > MAX_WIDE_COLUMNS:
+            raise PlaytypeError(
+                f"The wide table would have over {MAX_WIDE_COLUMNS:,} columns: {len(self._overs)} features for"
+                f" each of at least {len(self._segments):,} segments. Use fewer features or coarser segments."
+            )
+        self._pieces.add(found, combined(segments.values, list(self._overs.values()), bounds, rows))
+
+    def table(self, players: pd.Index) -> pd.DataFrame:
+        long = self._pieces.table()
+        segments = pd.Index(sorted(self._segments, key=natural_order))
+        row, column = players.get_indexer(long["player"]), segments.get_indexer(long["segment"])
+        named = column >= 0
+        values = np.full((len(self._overs), len(segments), len(players)), np.nan)
+        for plane, feature in zip(values, self._overs, strict=True):
+            plane[column[named], row[named]] = long[feature].to_numpy()[named]
+        columns = [f"{feature}@{segment}" for feature in self._overs for segment in segments]
+        return pd.DataFrame(values.reshape(len(columns), len(players)).T, players, columns, copy=False)
+
+
+def natural_order(name: str) -> list[Any]:
+    """A sort key that puts "level 2" before "level 10"."""
+    parts = re.split(r"([0-9]+)", name)
+    return [
+        (len(part.lstrip("0")), part.lstrip("0"), part) if n % 2 else part for n, part in enumerate(parts)
+    ]

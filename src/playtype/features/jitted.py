@@ -1,0 +1,55 @@
+"""What kernels call when they run under Numba. Calls, unlike inline branches, are quick to compile."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numba.extending import overload
+
+from playtype.program import runtime
+from playtype.program.aggregates import MAX_DISTINCT
+
+MISSING = runtime.MISSING
+finite = njit(runtime.finite)
+divide = njit(runtime.divide, error_model="numpy")
+remainder = njit(runtime.remainder)
+square_root = njit(runtime.square_root)
+logarithm = njit(runtime.logarithm)
+exponential = njit(runtime.exponential)
+least = njit(runtime.least)
+greatest = njit(runtime.greatest)
+
+_SET_BITS = (2 * MAX_DISTINCT).bit_length()
+SET_SHAPE = (2**_SET_BITS, 2)
+
+
+@overload(math.fmod)
+def _fmod(a: Any, b: Any) -> Any:
+    return lambda a, b: np.fmod(a, b)
+
+
+@njit
+def pick(test: bool, then: float, otherwise: float) -> float:
+    return then if test else otherwise
+
+
+@njit
+def entry(table: Any, key: float) -> Any:
+    return table[int(key) if key == key else len(table) - 1]
+
+
+@njit
+def probe(members: Any, stamp: float, x: float) -> int:
+    """Where ``x`` is or belongs in a hash set. Rows hold a stamp and a value; an old stamp means empty."""
+    place = int((np.float64(x).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - _SET_BITS))
+    while members[place, 0] == stamp and members[place, 1] != x:
+        place = (place + 1) % len(members)
+    return place
+
+
+@njit
+def insert(members: Any, stamp: float, x: float) -> None:
+    place = probe(members, stamp, x)
+    members[place, 0] = stamp
+    members[place, 1] = x

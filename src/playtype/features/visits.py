@@ -1,0 +1,92 @@
+"""Finding a batch's segments: who visits which, when, and in what order they were last played."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playtype.features.arrays import Indices
+from playtype.features.kernels import Runs
+from playtype.logs.batch import Batch, Coded
+
+
+@dataclass(frozen=True)
+class Visits:
+    """Unbroken stretches of one segment's events, in the order in which they happened."""
+
+    starts: Indices
+    ends: Indices
+    session: Indices
+    segment: Indices
+    """Each visit's segment, numbered in play order."""
+    first: Indices
+    last: Indices
+    """Each segment's first and last visits."""
+
+    def runs(self, row_for_each_visit: bool) -> Runs:
+        """A segment's visits one after another, so that its state carries over."""
+        order = np.argsort(self.segment, kind="stable")
+        fresh = changes(self.segment[order])
+        targets, rows = (order, len(order)) if row_for_each_visit else (self.segment[order], len(self.last))
+        return Runs(self.starts[order], self.ends[order], fresh, targets, rows)
+
+
+def changes(values: NDArray[np.generic]) -> NDArray[np.bool_]:
+    """Whether each value differs from the one before it."""
+    changed = np.ones(len(values), dtype=bool)
+    changed[1:] = values[1:] != values[:-1]
+    return changed
+
+
+def group_bounds(values: NDArray[np.generic]) -> Indices:
+    """Where each stretch of equal values begins, and where the last one ends."""
+    return np.append(np.flatnonzero(changes(values)), len(values))
+
+
+def with_segments_filled(batch: Batch) -> Batch:
+    """Give each event that names no segment the one last named in its session."""
+    segment = batch.texts["segment"]
+    named = segment.codes >= 0
+    if named.all() or not named.any():
+        return batch
+    named[batch.bounds[:-1]] = True
+    source = np.maximum.accumulate(np.where(named, np.arange(len(batch)), 0))
+    texts = {**batch.texts, "segment": Coded(segment.codes[source], segment.names)}
+    return Batch(batch.players, batch.sessions, batch.bounds, texts, batch.numbers)
+
+
+def subset(batch: Batch, keep: NDArray[np.bool_]) -> Batch:
+    """The events to keep, without the sessions that have none left."""
+    if keep.all():
+        return batch
+    sizes = np.add.reduceat(keep, batch.bounds[:-1], dtype=np.int64)
+    left = np.flatnonzero(sizes).tolist()
+    return Batch(
+        [batch.players[session] for session in left],
+        [batch.sessions[session] for session in left],
+        np.append(0, np.cumsum(sizes[left])),
+        {name: Coded(column.codes[keep], column.names) for name, column in batch.texts.items()},
+        {name: column[keep] for name, column in batch.numbers.items()},
+    )
+
+
+def find_visits(batch: Batch) -> Visits:
+    codes = batch.texts["segment"].codes
+    opens = changes(codes)
+    opens[batch.bounds[:-1]] = True
+    starts = np.flatnonzero(opens)
+    session = np.searchsorted(batch.bounds, starts, side="right") - 1
+    keys = session * (len(batch.texts["segment"].names) + 1) + codes[starts]
+    _, first, by_key = np.unique(keys, return_index=True, return_inverse=True)
+    last = np.zeros_like(first)
+    np.maximum.at(last, by_key, np.arange(len(starts)))
+    play_order = np.argsort(last)
+    segment = np.argsort(play_order)[by_key]
+    return Visits(
+        starts,
+        np.append(starts[1:], len(batch))[: len(starts)],
+        session,
+        segment,
+        first[play_order],
+        last[play_order],
+    )

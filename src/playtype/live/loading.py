@@ -1,0 +1,54 @@
+"""Opening a model for live use. Nothing heavier than sqlglot and pydantic is imported."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from types import ModuleType
+from typing import Any, Self
+
+from playtype.errors import PlaytypeError
+from playtype.live.player import Player, nested
+from playtype.live.source import python_source
+from playtype.model.classifier import compile_model
+from playtype.model.file import ModelFile, Setting, read_model
+from playtype.program import runtime
+from playtype.study import values
+from playtype.study.loading import checked
+
+
+class Model:
+    """A trained classifier.
+
+    >>> player = load_model("out/model.json").player()  # doctest: +SKIP
+    >>> player.push({"event": "jump", "time": 1.5, "segment": "1"})  # doctest: +SKIP
+    >>> player.end_segment().label  # doctest: +SKIP
+    """
+
+    def __init__(self, file: ModelFile) -> None:
+        self.file = file
+        self.classifier = compile_model(file)
+
+    def player(self, state: Mapping[str, Any] | None = None) -> Player:
+        """A new player, or the one whose ``state()`` is given."""
+        return Player(self._code, state)
+
+    def with_setting(self, **changes: Any) -> Self:
+        """The same rules with other ``scopes``, ``votes``, ``normalised``, ``window``, ``restart`` or ``averaged``."""
+        setting = checked(Setting, self.file.setting.model_dump() | changes, "The setting")
+        return type(self)(self.file.model_copy(update={"setting": setting}))
+
+    @cached_property
+    def _code(self) -> ModuleType:
+        code = ModuleType("playtype classifier")
+        vars(code).update(vars(runtime) | vars(values), nested=nested)
+        exec(compile(python_source(self.classifier), "<playtype classifier>", "exec"), vars(code))
+        return code
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    """Open and check a ``model.json``."""
+    file = read_model(path)
+    try:
+        return Model(file)
+    except PlaytypeError as error:
+        raise PlaytypeError(f"{path} is damaged: {error}") from None

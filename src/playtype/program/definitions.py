@@ -1,0 +1,73 @@
+"""Everything in a study that compiles into the program, and so holds live and in exports too."""
+
+import re
+
+from pydantic import Field
+from sqlglot import Dialect, exp
+
+from playtype.program.check import FieldType
+from playtype.program.syntax import ExpressionError, escape_pattern
+from playtype.study.schema import FeatureSettings, Section, StudySettings
+
+
+class Definitions(Section):
+    where: str | None = None
+    context: str | None = None
+    idle_gap: float = Field(default=1800, gt=0)
+    first_segments: int | None = Field(default=None, gt=0)
+    first_seconds: float | None = Field(default=None, gt=0)
+    fields: dict[str, str] = {}
+    features: dict[str, FeatureSettings] = {}
+    types: dict[str, FieldType] = {}
+    """Fields' types, kept from a whole study for when only some of its features remain."""
+
+
+def definitions_of(study: StudySettings) -> Definitions:
+    """The study's own definitions, with each category written as a feature."""
+    if both := sorted(study.categories.keys() & study.features.keys()):
+        raise ExpressionError(f"{both[0]!r} is both a category and a feature. Rename one of them.")
+    categories = {name: _category(name, patterns) for name, patterns in study.categories.items()}
+    return Definitions(
+        where=study.log.where,
+        context=study.log.context,
+        idle_gap=study.log.idle_gap,
+        first_segments=study.analysis.first_segments,
+        first_seconds=study.analysis.first_seconds,
+        fields=study.fields,
+        features=categories | study.features,
+    )
+
+
+def quoted(text: str) -> str:
+    """``text`` as a literal of the feature language."""
+    return exp.Literal.string(text).sql("duckdb")
+
+
+def field_reference(name: str) -> str:
+    """A field's name as an expression must write it."""
+    keywords = Dialect.get_or_raise("duckdb").tokenizer_class.KEYWORDS
+    parts = (exp.to_identifier(part, quoted=part.upper() in keywords or None) for part in name.split("."))
+    return ".".join(part.sql("duckdb") for part in parts)
+
+
+def event_test(pattern: str) -> str:
+    """A test for the event names that match ``pattern``, in which ``*`` is a wildcard."""
+    if "*" not in pattern:
+        return f"event = {quoted(pattern)}"
+    like = "%".join(map(escape_pattern, pattern.split("*")))
+    return f"event like {quoted(like)}" + " escape '\\'" * ("\\" in like)
+
+
+def _category(name: str, patterns: list[str]) -> FeatureSettings:
+    """Li et al.'s category: its events' count, divided by its number of types."""
+    patterns = list(dict.fromkeys(pattern.strip() for pattern in patterns))
+    wanted = [pattern for pattern in patterns if not pattern.startswith("!")]
+    if not wanted:
+        raise ExpressionError(f"categories.{name} includes no event. List some, or '*' for all.")
+    test = " or ".join(map(event_test, wanted))
+    if unwanted := [pattern[1:] for pattern in patterns if pattern.startswith("!")]:
+        test = f"({test}) and not ({' or '.join(map(event_test, unwanted))})"
+    return FeatureSettings(
+        expr=f"count_if({test})" + f" / {len(wanted)}" * (len(wanted) > 1),
+        text=f"{re.sub('_', ' ', name)} actions",
+    )

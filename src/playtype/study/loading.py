@@ -1,0 +1,77 @@
+"""Reading a study file, with errors that name the key."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from charset_normalizer import from_bytes
+from pydantic import BaseModel, ValidationError
+
+from playtype.errors import PlaytypeError, did_you_mean
+from playtype.study.schema import StudySettings
+
+MAX_STUDY_BYTES = 8 * 2**20
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+def read_settings(path: Path) -> StudySettings:
+    """The checked contents of a study file."""
+    try:
+        if path.stat().st_size > MAX_STUDY_BYTES:
+            raise PlaytypeError(f"{path} is over {MAX_STUDY_BYTES >> 20} MB, too large for a study file.")
+        text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        document = tomllib.loads(str(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    except OSError as error:
+        raise PlaytypeError(f"Cannot read the study file {path}: {error.strerror}.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise PlaytypeError(
+            f"{path} is not valid TOML: {error}. Text goes in straight quotes, and paths take forward"
+            ' slashes, as in files = ["logs/*.csv"].'
+        ) from None
+    return checked(StudySettings, document, str(path))
+
+
+def checked(schema: type[Schema], document: Mapping[str, Any], origin: str) -> Schema:
+    """``document`` as an instance of ``schema``, or an error that lists what is wrong with it."""
+    try:
+        return schema.model_validate(document)
+    except ValidationError as error:
+        faults = {}
+        for fault in error.errors():
+            # Pydantic puts the branches of a union in the path, and reports each of them.
+            path = [part for part in fault["loc"] if part != "str" and "[" not in str(part)]
+            key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in path)
+            if key not in faults:
+                faults[key] = f"{origin}: {key or 'the file'}: {_explained(schema, path, fault)}"
+        raise PlaytypeError("\n".join(list(faults.values())[:5])) from None
+
+
+def _explained(schema: type[BaseModel], path: list[Any], fault: Mapping[str, Any]) -> str:
+    if fault["type"] == "extra_forbidden":
+        keys = _keys_at(schema, path[:-1])
+        homes = [name for name in schema.model_fields if path[-1] in _keys_at(schema, [name])]
+        hint = f" It belongs under [{homes[0]}]." if homes else did_you_mean(str(path[-1]), keys)
+        return "unknown key." + (hint or f" The keys here are {', '.join(keys)}.")
+    if fault["type"] == "missing":
+        return "this key is required."
+    if isinstance(fault["input"], dict) and fault["type"] == "string_type":
+        return "expected text here. A name with a dot in it needs quotes."
+    return f"{fault['msg'].removeprefix('Value error, ')} (found {str(fault['input'])[:60]!r})."
+
+
+def _keys_at(schema: type[BaseModel], path: list[Any]) -> list[str]:
+    """The keys of the table at ``path``, passing through lists and named entries."""
+    for part in path:
+        if part in schema.model_fields:
+            inner = _table_in(schema.model_fields[part].annotation)
+            if inner is None:
+                return []
+            schema = inner
+    return list(schema.model_fields)
+
+
+def _table_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_table_in, get_args(annotation))), None)
