@@ -14,8 +14,8 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if abs(share) >= 0.095 or not share else f"{number(round(100 * share, 2))}%"
 
 
-def listed(items: list[str], most: int = 6) -> str:
-    """ "a, b and c", or "a, b and 3 more"."""
+def listed(items: list[str], word: str = "and", most: int = 6) -> str:
+    """As in "a, b and c", or "a, b and 3 more" when there are too many."""
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return " and ".join([", ".join(items[:-1]), items[-1]] if len(items) > 1 else items)
+    return f" {word} ".join([", ".join(items[:-1]), items[-1]] if len(items) > 1 else items)

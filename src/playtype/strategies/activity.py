@@ -1,0 +1,55 @@
+"""How much each player played and how far they got, and who left too soon to show a way of playing."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from playtype.features.tables import FeatureTables
+from playtype.strategies.arrays import Flags, Floats
+
+_KEEN = 0.9
+"""The quantile that stands for a player who really played. The median may itself be a quitter."""
+_QUITTING_SHARE = 0.08
+_ENOUGH_EVENTS = 30
+
+
+class Activity(NamedTuple):
+    amount: Floats | None
+    """The logarithm of the number of events."""
+    progress: Floats | None
+    quit: Flags
+    quitting: str
+    """What the early quitters did, to follow "12 players"."""
+
+
+def _varying(values: Floats) -> Floats | None:
+    return values if np.ptp(values) else None
+
+
+def measure_activity(tables: FeatureTables) -> Activity:
+    table = tables.players
+    if tables.activity is None:
+        return _from_cells(table)
+    counts = tables.activity.reindex(table.index).fillna(0)
+    events = counts["events"].to_numpy(dtype=float)
+    keen = np.quantile(events, _KEEN)
+    enough = min(_ENOUGH_EVENTS, int(np.ceil(max(_QUITTING_SHARE * keen, min(3, keen / 3)))))
+    progress = (counts["segments"] / counts["sessions"].clip(lower=1)).to_numpy(dtype=float)
+    return Activity(
+        _varying(np.log1p(events)), _varying(progress), events < enough, f"left after fewer than {enough} events"
+    )
+
+
+def _from_cells(table: pd.DataFrame) -> Activity:
+    """A ready table shows progress only in how many of its cells are filled."""
+    filled, active = np.zeros(len(table)), np.zeros(len(table))
+    for _, column in table.items():
+        known = column.notna().to_numpy()
+        filled += known
+        active += known & (column != 0).to_numpy(dtype=bool, na_value=False)
+    # Cells that are missing at random, or zeros in a narrow table, say nothing of progress.
+    uneven = filled.std() > max(0.1 * filled.mean(), np.sqrt(table.shape[1]))
+    keen = np.quantile(active, _KEEN)
+    quit = (active < 2 * _QUITTING_SHARE * keen) & (keen >= 4) | (filled == 0)
+    return Activity(None, filled if uneven else None, quit, "left almost nothing but zeros and blanks in the table")

@@ -1,0 +1,115 @@
+"""A study's features to strategies, by the default method or the paper's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from playtype.features.tables import FeatureTables
+from playtype.strategies.activity import Activity
+from playtype.strategies.arrays import Floats, Ints, blocks, by_size, even_sample, share_between
+from playtype.strategies.finder import StrategyFinder
+from playtype.strategies.stability import agreement, resamples, typicality
+from playtype.strategies.style import Style, growing_columns, numbers, style_table, without
+from playtype.strategies.summary import Structure
+from playtype.strategies.xmeans import XMeans
+
+_TOO_MUCH = 0.2
+"""The share of the variance in progress or amount of play above which styles are sought again without it."""
+_PAPER_SAMPLE = 5000
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """Each array has an entry for each player who stayed, or for each strategy."""
+
+    style: Style
+    labels: Ints
+    typicality: Floats
+    structure: Structure
+    stability: float
+    stabilities: Floats
+    amount: Floats | None
+    amount_only: bool = False
+    """Whether the players differ in nothing but how much they play."""
+
+
+def _found(style: Style, amount: Floats | None, k: int | None, seed: int, amount_only: bool = False) -> Clustering:
+    finder = StrategyFinder(
+        n_clusters=k, weights=style.weights if style.names else None, standardize=not style.one_scale, random_state=seed
+    ).fit(style.values if style.names else np.zeros((len(style.values), 1)))
+    return Clustering(
+        style,
+        finder.labels_,
+        finder.typicality_,
+        finder.structure_,
+        finder.stability_,
+        finder.cluster_stability_,
+        amount,
+        amount_only,
+    )
+
+
+def by_default(
+    tables: FeatureTables, activity: Activity, weights: Mapping[str, float], k: int | None, seed: int
+) -> Clustering:
+    stayed = ~activity.quit
+    style = style_table(tables, stayed, weights)
+    growing, level = growing_columns(style, tables.info, ready=tables.activity is None)
+    amount = level if activity.amount is None else activity.amount[stayed]
+    progress = None if activity.progress is None else activity.progress[stayed]
+    if level is not None:
+        without(style, growing, [level])
+        style.notes.append("Counts and times are taken against those of players who played as much.")
+    found = _found(style, amount, k, seed)
+
+    if found.structure == "none" and level is not None and not style.one_scale:
+        plain = _found(style_table(tables, stayed, weights), amount, k, seed, amount_only=True)
+        return plain if plain.structure != "none" else found
+    # Real groups may well differ in how much they play. Arbitrary styles should not be cut along it.
+    influences = [values for values in (progress, amount) if values is not None]
+    if found.structure != "groups" and any(share_between(values, found.labels) > _TOO_MUCH for values in influences):
+        without(style, np.arange(len(style.names)), influences)
+        style.notes.append("What goes with how much people played, or how far they got, is taken out of each feature.")
+        found = _found(style, amount, k, seed)
+    return found
+
+
+def by_paper(tables: FeatureTables, activity: Activity, weights: Mapping[str, float], k: int | None, seed: int) -> Clustering:
+    """X-means on the features scaled to their range and weighted, each player going to the most similar centre."""
+    table = tables.players
+    names = [name for name in table if weights.get(name, 1) > 0 and table[name].nunique() > 1]
+    values = np.zeros((len(table), max(1, len(names))), dtype=np.float32, order="F")
+    for position, name in enumerate(names):
+        column = numbers(table[name])
+        column = np.where(np.isnan(column), np.nanmean(column), column)
+        values[:, position] = (column - column.min()) / (np.ptp(column) or 1) * weights.get(name, 1)
+    sample = values[even_sample(values, _PAPER_SAMPLE)]
+
+    def fitted(rows: Floats, starts: int) -> XMeans:
+        fewest = min(k or 1, len(rows))
+        means = XMeans(min_clusters=fewest, max_clusters=k or 12, metric="cityblock", n_init=starts, random_state=seed)
+        return means.fit(rows)
+
+    model = fitted(sample, 10)
+    labels = np.concatenate([model.predict(block) for block in blocks(values)])
+    distances = sum(np.abs(column - centres[labels]) for column, centres in zip(values.T, model.cluster_centers_.T, strict=True))
+    order = by_size(labels, model.n_clusters_)
+    labels = order[labels]
+    references = [np.sort(distances[labels == label]) for label in range(model.n_clusters_)]
+    stability, stabilities = np.nan, np.array([np.nan])
+    if model.n_clusters_ > 1:
+        reruns = (fitted(sample[rows], 3).predict(sample) for rows in resamples(len(sample), np.random.default_rng(seed)))
+        stability, stabilities = agreement(order[model.labels_], model.n_clusters_, reruns)
+    notes = ["Features are scaled to their range and clustered with X-means, as in Li et al. (2013)."]
+    if any(table[name].hasnans for name in names):
+        notes.append("A missing value counts as the feature's mean.")
+    return Clustering(
+        Style(values, names, np.ones(len(names)), one_scale=True, notes=notes),
+        labels,
+        typicality(labels, distances, references),
+        "groups" if model.n_clusters_ > 1 else "none",
+        stability,
+        stabilities,
+        activity.amount,
+    )

@@ -1,0 +1,182 @@
+"""The default strategy finder."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
+
+from playtype.errors import PlaytypeError
+from playtype.strategies.arrays import Floats, Ints, blocks, by_size, even_sample, share_between
+from playtype.strategies.continuum import Styles, find_styles, related_axes
+from playtype.strategies.groups import Groups, find_groups
+from playtype.strategies.scaling import Scale
+from playtype.strategies.stability import agreement, resamples, typicality
+from playtype.strategies.summary import Structure
+
+_SAMPLE = 2000
+_ALL_AXES = 20
+
+
+class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """Finds groups of players, decides how many there are, and says when there are none.
+
+    It copes with skewed counts, irrelevant and repeated columns, outliers and missing values, and its result
+    depends on neither the order of the rows nor the columns' units. It learns from at most 2,000 rows and
+    then places the rest.
+
+    ``n_clusters`` overrides its choice. ``weights`` gives each column's importance in cutting a continuum;
+    a column of weight 0 is ignored altogether. With ``standardize=False`` the columns are taken to be on one
+    scale already, so that those that vary more count for more.
+
+    Fitted:
+
+    - ``structure_``: ``"groups"`` (there are gaps between them), ``"continuum"`` (related features but no
+      gaps: the labels are a few styles with arbitrary borders) or ``"none"`` (every label is 0);
+    - ``labels_`` (0 is the largest group) and ``n_clusters_``;
+    - ``typicality_``: for each row, the share of its group that is no nearer the group's heart;
+    - ``stability_``: the mean adjusted Rand index against reruns on resampled rows, and
+      ``cluster_stability_``: each group's mean Jaccard overlap in them. Both are NaN for a single group.
+
+    >>> X = np.random.default_rng(0).normal(size=(90, 10))
+    >>> StrategyFinder().fit(X).structure_
+    'none'
+    >>> X[:30, :2] += 6
+    >>> np.bincount(StrategyFinder().fit_predict(X)).tolist()
+    [60, 30]
+    """
+
+    def __init__(
+        self,
+        *,
+        n_clusters: int | None = None,
+        max_clusters: int = 12,
+        weights: Any = None,
+        standardize: bool = True,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.max_clusters = max_clusters
+        self.weights = weights
+        self.standardize = standardize
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        X = self._checked(X, reset=True)
+        weights = self._checked_options(*X.shape)
+        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        sample = X[even_sample(X, _SAMPLE)]
+        self._scales = self._fit_scales(sample, weights)
+        everything = np.arange(len(self._scales))
+        scores = self._scores(sample, everything)
+        blurred = self._scores(sample, everything, random.random(scores.shape))
+        weights = np.sqrt(weights[[column for column, _ in self._scales]])
+        if not self.standardize:
+            weights *= [scale.spread * scale.span for _, scale in self._scales]
+        # The tables are small, and threads would only wait for each other.
+        with threadpool_limits(1):
+            self._model, self.structure_ = self._choose(scores, blurred, weights, random)
+            self._order = np.arange(self._model.k)
+            found, distances = self._place(X)
+            used = np.unique(found)
+            self._order = by_size(found, self._model.k).clip(max=len(used) - 1)
+            self.labels_, self.n_clusters_ = self._order[found], len(used)
+            self._distances = [np.sort(distances[self.labels_ == label]) for label in range(len(used))]
+            self.typicality_ = typicality(self.labels_, distances, self._distances)
+            self.stability_, self.cluster_stability_ = self._stability(scores, blurred, weights, random)
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        check_is_fitted(self)
+        return self._place(self._checked(X, reset=False))[0]
+
+    def score_samples(self, X: Any) -> Floats:
+        """How typical each row is of its group, from 0 to 1."""
+        check_is_fitted(self)
+        return typicality(*self._place(self._checked(X, reset=False)), self._distances)
+
+    def _checked(self, X: Any, reset: bool) -> Floats:
+        return np.asarray(
+            validate_data(self, X, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan", reset=reset)
+        )
+
+    def _checked_options(self, rows: int, columns: int) -> Floats:
+        if self.n_clusters is not None and not (isinstance(self.n_clusters, Integral) and 1 <= self.n_clusters <= rows):
+            raise PlaytypeError(f"n_clusters is {self.n_clusters!r}. Give a whole number from 1 to n_samples={rows}.")
+        if self.max_clusters < 2:
+            raise PlaytypeError(f"max_clusters is {self.max_clusters}. Give 2 or more.")
+        weights = np.ones(columns) if self.weights is None else np.asarray(self.weights, dtype=float)
+        if weights.shape != (columns,) or not (np.isfinite(weights) & (weights >= 0)).all():
+            raise PlaytypeError(f"weights needs a number, 0 or more, for each of the {columns} columns.")
+        return weights
+
+    def _fit_scales(self, sample: Floats, weights: Floats) -> list[tuple[int, Scale]]:
+        """The columns that vary, less repeats, in an order that does not depend on the one they came in."""
+        probe = np.sin(np.arange(len(sample)) ** 2.0 + 1)
+        kept: dict[float, tuple[int, Scale]] = {}
+        for column in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]:
+            if scale := Scale.fit(sample[:, column], straighten=self.standardize):
+                kept.setdefault(round(probe @ np.nan_to_num(scale(sample[:, column])), 6), (column, scale))
+        return [kept[key] for key in sorted(kept)]
+
+    def _scores(self, X: Floats, columns: Ints, blur: Floats | None = None) -> Floats:
+        scores = np.empty((len(X), len(columns)), order="F")
+        for position, (column, scale) in enumerate(self._scales[index] for index in columns):
+            scores[:, position] = scale(X[:, column], None if blur is None else blur[:, position])
+        return scores
+
+    def _place(self, X: Floats) -> tuple[Ints, Floats]:
+        parts = [self._model.place(self._scores(block, self._model.columns)) for block in blocks(X)]
+        labels, distances = map(np.concatenate, zip(*parts, strict=True))
+        return self._order[labels], distances
+
+    def _choose(
+        self, scores: Floats, blurred: Floats, weights: Floats, random: np.random.Generator
+    ) -> tuple[Groups | Styles, Structure]:
+        k = self.n_clusters
+        if not self._scales:
+            return Styles(np.arange(0), np.zeros((1, 0)), np.zeros((1, 1))), "none"
+        groups = find_groups(blurred, self.max_clusters, random, k)
+        if groups and not self.standardize and not _substantial(groups, scores, weights, random):
+            groups = None
+        if groups and k in (None, groups.k):
+            return groups, "groups"
+        filled = np.nan_to_num(scores) * weights
+        axes = related_axes(filled - filled.mean(axis=0), random)
+        structure: Structure = "groups" if groups else "continuum" if axes else "none"
+        k = k or (None if axes else 1)
+        return find_styles(scores, weights, axes or _ALL_AXES, self.max_clusters, random, k), structure
+
+    def _stability(
+        self, scores: Floats, blurred: Floats, weights: Floats, random: np.random.Generator
+    ) -> tuple[float, Floats]:
+        model = self._model
+        if self.n_clusters_ == 1:
+            return np.nan, np.array([np.nan])
+
+        def rerun(rows: Ints) -> Ints:
+            again: Groups | Styles | None
+            if isinstance(model, Groups):
+                again = find_groups(blurred[rows], self.max_clusters, random, self.n_clusters)
+            else:
+                again = find_styles(scores[rows], weights, len(model.axes), model.k, random, model.k)
+            return again.place(scores[:, again.columns])[0] if again else np.zeros(len(scores), dtype=int)
+
+        labels = self._order[model.place(scores[:, model.columns])[0]]
+        return agreement(labels, self.n_clusters_, map(rerun, resamples(len(scores), random)))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _substantial(groups: Groups, scores: Floats, weights: Floats, random: np.random.Generator) -> bool:
+    """Whether the groups hold much of what varies, and not just a gap in some minor feature."""
+    weighted = np.nan_to_num(scores) * weights
+    rival = find_styles(scores, weights, _ALL_AXES, groups.k, random, groups.k).place(scores)[0]
+    labels = groups.place(scores[:, groups.columns])[0]
+    return share_between(weighted, labels) >= 0.75 * share_between(weighted, rival)
