@@ -39,6 +39,7 @@ class LogMapping(Section):
     session_order: Source = None
     id: Source = None
     columns: dict[str, str | list[str]] = {}
+    max_left_out: float = Field(default=0.2, ge=0, le=1)
 
 
 class LogSettings(LogMapping):

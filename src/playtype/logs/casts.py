@@ -1,0 +1,200 @@
+"""Whole columns as text, numbers or times.
+
+``study.values`` defines what a value means. Arrow casts the plain spellings, on which the two agree,
+and each distinct other spelling goes through that definition.
+"""
+
+import json
+import math
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pyarrow import types
+
+from playtype.logs import engine
+from playtype.study.values import MISSING_WORDS, as_number, as_seconds, as_text
+
+Mask = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Parsed = tuple[Floats, Mask | None]
+"""Values with NaN for missing, and which of them would not parse, if any."""
+
+CLOCK_START = 1e8
+"""Seconds past which a time is a date (from 1973) and not a stopwatch."""
+
+NO_ID = frozenset({"None", "none", "nan", "NaN", "undefined", "(null)", "<NA>", "N/A", "n/a", "#N/A"})
+_ODD_WORDS = pa.array(sorted(MISSING_WORDS | NO_ID))
+_ODD_SHAPE = r"^[^!-Z\\-~]|[^!-~]$|[^\x00-\x7f]|\.0+$"
+_NUMBER = r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$"
+_DATE = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,9})?"
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+def as_name(value: str) -> str | None:
+    """A player, session, segment or event's name, which 3.0 and ["3"] spell as well as 3 does."""
+    text = as_text(value)
+    if text and text[0] == "[" and text[-1] == "]":
+        with suppress(ValueError, RecursionError):
+            (only,) = json.loads(text if '"' in text else text.replace("'", '"'))
+            text = as_text(only)
+    return text and re.sub(r"^(-?\d+)\.0+$", r"\1", text)
+
+
+def as_id(value: str) -> str | None:
+    """A player or session's name. Here the words that programs print for no value are missing too."""
+    name = as_name(value)
+    return None if name in NO_ID else name
+
+
+def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def flags(mask: pa.Array) -> Mask:
+    return np.asarray(mask.fill_null(False))
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return bool(types.is_string(kind.value_type if types.is_dictionary(kind) else kind))
+
+
+def spelled(column: pa.Array) -> pa.Array:
+    """Any column as plain text, untrimmed. Nested values become JSON."""
+    kind = column.type
+    if types.is_dictionary(kind):
+        return spelled(column.dictionary).take(column.indices)
+    if isinstance(kind, pa.BaseExtensionType):
+        return pa.array(map(as_text, column.to_pylist()), pa.string())
+    if types.is_nested(kind):
+        return engine.select("select to_json(x)::varchar from given", {"x": column})[0]
+    if types.is_floating(kind) or types.is_duration(kind) or (types.is_decimal(kind) and kind.scale):
+        coded = pa.array(numbers(column)[0]).dictionary_encode()
+        return pa.array(map(as_text, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
+    if types.is_timestamp(kind):
+        column = column.cast(pa.timestamp(kind.unit))
+    try:
+        return column.cast(pa.string())
+    except pa.ArrowInvalid:  # bytes that are not text, such as a binary id
+        return pa.array([cell and cell.hex() for cell in column.to_pylist()], pa.string())
+
+
+def texts(column: pa.Array, clean: Callable[[str], str | None] = as_text) -> pa.Array:
+    """A column as clean text, with nulls for missing values."""
+    cells = spelled(column)
+    odd = pc.or_(pc.match_substring_regex(cells, _ODD_SHAPE), pc.is_in(cells, _ODD_WORDS)).fill_null(False)
+    if not odd.true_count:
+        return cells
+    coded = cells.filter(odd).dictionary_encode()
+    cleaned = pa.array(map(clean, coded.dictionary.to_pylist()), pa.string())
+    return pc.replace_with_mask(cells, odd, cleaned.take(coded.indices))
+
+
+def coded(column: pa.Array, clean: Callable[[str], str | None] = as_text) -> pa.DictionaryArray:
+    """The same as ``texts``, as a dictionary, so that each distinct value is cleaned once."""
+    if not types.is_dictionary(column.type):
+        column = (column if types.is_integer(column.type) else spelled(column)).dictionary_encode()
+    names = texts(column.dictionary, clean).dictionary_encode()
+    unchanged = len(names.dictionary) == len(names)
+    indices = column.indices.cast(pa.int32()) if unchanged else names.indices.take(column.indices)
+    return pa.DictionaryArray.from_arrays(indices, names.dictionary, safe=False)
+
+
+def numbers(column: pa.Array) -> Parsed:
+    return _parsed(column, as_number, {_NUMBER: _floats})
+
+
+def seconds(column: pa.Array) -> Parsed:
+    """Numbers as they are, and dates as seconds since 1970."""
+    shortcuts = {
+        _NUMBER: _floats,
+        _DATE + "$": lambda cells: _since_1970(cells.cast(pa.timestamp("ns"))),
+        _DATE + r"(Z|[+-]\d\d:?\d\d)$": lambda cells: _since_1970(cells.cast(pa.timestamp("ns", "UTC"))),
+    }
+    return _parsed(column, as_seconds, shortcuts)
+
+
+def times(column: pa.Array, unit: str | None) -> Parsed:
+    """Times in seconds. With no unit, the size of a date that is a number tells its unit."""
+    values, bad = seconds(column)
+    if unit == "s" or (unit is None and np.fmax.reduce(values, initial=0) < 1e11):
+        return values, bad
+    if unit is None:
+        scale = np.select([values >= 1e17, values >= 1e14, values >= 1e11], [1e9, 1e6, 1e3], 1.0)
+        ticks = (values > 6.3e17) & (values < 6.7e17)  # .NET counts tenths of a microsecond from the year 1
+        return np.where(ticks, (values - 621_355_968e9) / 1e7, values / scale), bad
+    if types.is_temporal(column.type):
+        return values, bad
+    # A spreadsheet's day number holds no more than milliseconds.
+    scaled = np.round((values - 25_569) * 86_400, 3) if unit == "days" else values / _PER_SECOND[unit]
+    if is_text(column.type):  # a date or a duration among the numbers has its own unit
+        scaled = np.where(flags(pc.match_substring_regex(spelled(column), r":|P|\d[-/]\d")), values, scaled)
+    return scaled, bad
+
+
+def _floats(column: pa.Array) -> Floats:
+    values: Floats = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    if types.is_integer(column.type) or not (infinite := np.isinf(values)).any():
+        return values
+    return np.where(infinite, np.nan, values)
+
+
+def _since_1970(column: pa.Array) -> Floats:
+    # Whole microseconds are exact in a double, so this rounds once, as Python's own dates do.
+    return _floats(column.cast(pa.timestamp("us", column.type.tz), safe=False).cast(pa.int64())) / 1e6
+
+
+def _parsed(
+    column: pa.Array, parse: Callable[[object], float], shortcuts: dict[str, Callable[[pa.Array], Floats]]
+) -> Parsed:
+    kind = column.type
+    if types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind) or types.is_null(kind):
+        if types.is_float32(kind):  # 0.1 was logged, not 0.10000000149
+            column = column.cast(pa.string())
+        return _floats(column), None
+    if types.is_timestamp(kind) and parse is as_seconds:
+        return _since_1970(column), None
+    if types.is_duration(kind):
+        return _floats(column.cast(pa.int64())) / _PER_SECOND[kind.unit], None
+    if types.is_dictionary(kind):
+        return _spread(_parsed(column.dictionary, parse, shortcuts), column.indices)
+    cells = spelled(column)
+    first = next(filter(None, cells[:100].to_pylist()), "0")
+    for pattern, cast in shortcuts.items():
+        if re.match(pattern, first):
+            with suppress(pa.ArrowInvalid):
+                return cast(cells), None
+    distinct = cells.dictionary_encode()
+    return _spread(_mixed(distinct.dictionary, parse, shortcuts), distinct.indices)
+
+
+def _mixed(
+    cells: pa.Array, parse: Callable[[object], float], shortcuts: dict[str, Callable[[pa.Array], Floats]]
+) -> Parsed:
+    cells = pc.ascii_trim_whitespace(cells)
+    values, left = np.full(len(cells), math.nan), np.ones(len(cells), bool)
+    for pattern, cast in shortcuts.items():
+        plain = flags(pc.match_substring_regex(cells, pattern))
+        with suppress(pa.ArrowInvalid):
+            values[plain] = cast(cells.filter(plain))
+            left &= ~plain
+    bad = np.zeros(len(cells), bool)
+    for index, cell in zip(np.flatnonzero(left).tolist(), cells.filter(left).to_pylist(), strict=True):
+        try:
+            values[index] = parse(cell)
+        except ValueError:
+            bad[index] = True
+    return values, bad
+
+
+def _spread(parsed: Parsed, indices: pa.Array) -> Parsed:
+    values, bad = parsed
+    at = indices.cast(pa.int32()).fill_null(-1).to_numpy()
+    spread = np.append(bad, False)[at] if bad is not None and bad.any() else None
+    return np.append(values, math.nan)[at], spread if spread is not None and spread.any() else None

@@ -1,0 +1,254 @@
+"""CSV and TSV. Arrow parses regular rows; from the first irregular one, Python's reader takes over."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import reduce
+from itertools import islice
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from playtype.errors import PlaytypeError
+from playtype.logs import layout
+from playtype.logs.files import File
+from playtype.logs.source import BLOCK_BYTES, BLOCK_ROWS, CUT_OFF, FAULT, ROW, Pick, TextSource, numbered
+
+_WRONG_WIDTH = "wrong number of cells"
+_LINES_SEEN = 400
+
+
+class Delimited(TextSource):
+    """A text table. Its rows are numbered from 0 below the header, without the blank lines."""
+
+    has_header = True
+
+    def __init__(self, file: File, head: str) -> None:
+        super().__init__(file)
+        lines = list(islice(io.StringIO(head, newline=""), _LINES_SEEN))
+        self.separator = layout.find_separator(lines)
+        start, cell = "".join(lines), rf"(?:^|{re.escape(self.separator)})"
+        # Some exporters write each cell as JSON, so that a quote in it is \" and not "".
+        escaped = '\\"' in start and bool(re.search(rf'{cell}"[{{\[]+\\"', start, re.MULTILINE))
+        self._json_cells = escaped and self.separator == "\t"
+        self._escape = "\\" if escaped and not self._json_cells else None
+        self._padded_quotes = f'{self.separator} "' in start and bool(re.search(rf'(?m)^[^"{{]*{cell} +"', start))
+        reader = self._reader(lines)
+        seen = [(row, reader.line_num) for row in islice(reader, layout.ROWS_SEEN + _remarks(lines))]
+        header = layout.find_header([row for row, _ in seen])
+        self._header, self._skipped = seen[header] if header is not None else ([], 0)
+        self._preamble = len("".join(lines[: self._skipped]).encode())
+        self.check_width(len(self._header))
+        self._names = layout.column_names(self._header)
+
+    def columns(self) -> list[str]:
+        return self._names
+
+    def tables(self, pick: Pick = list) -> Iterator[pa.Table]:
+        if not self._names:
+            return
+        # Only a whole row shows that it is blank, and spreadsheets, which leave such rows, save small files.
+        names = self._names if self.file.size < BLOCK_BYTES else pick(self._names) or self._names[:1]
+        done = 0
+        if not self._padded_quotes:
+            with suppress(pa.ArrowInvalid):
+                for table in self._regular(names):
+                    if self._may_hide_rows(table):
+                        break
+                    yield self._tidy(numbered(table, done), names)
+                    done += len(table)
+                else:
+                    return
+        rows = islice(self._rows(), done, None)
+        while block := list(islice(rows, BLOCK_ROWS)):
+            yield self._tidy(numbered(self._irregular(block, names), done), names)
+            done += len(block)
+
+    def locate(self, row: int) -> tuple[str, str]:
+        cells, line, _ = next(islice(self._rows(), row, None))
+        return f"line {line:,}", self.separator.join(cells)
+
+    def _regular(self, names: list[str]) -> Iterator[pa.Table]:
+        parse = pyarrow.csv.ParseOptions(
+            delimiter=self.separator,
+            quote_char=not self._json_cells and '"',
+            escape_char=self._escape or False,
+            newlines_in_values=True,
+        )
+        convert = pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            include_columns=names,
+            null_values=[""],
+            strings_can_be_null=True,
+        )
+        read = pyarrow.csv.ReadOptions(column_names=self._names, use_threads=False, block_size=2 * BLOCK_BYTES)
+        with self.file.utf8() as stream:
+            stream.read(self._preamble)
+            for block in self._blocks(stream):
+                yield pyarrow.csv.read_csv(pa.BufferReader(block), read, parse, convert)
+
+    def _blocks(self, stream: BinaryIO) -> Iterator[bytes]:
+        """Runs of whole rows: each ends at a line end with an even number of quotes before it."""
+        while block := stream.read(BLOCK_BYTES):
+            parts = [block, stream.readline(BLOCK_BYTES)]
+            quotes = 0 if self._json_cells else sum(map(self._quotes, parts))
+            while quotes % 2 and parts[-1] and len(parts) < BLOCK_ROWS:
+                parts.append(stream.readline(BLOCK_BYTES))
+                quotes += self._quotes(parts[-1])
+            if quotes % 2 or (parts[-1] and not parts[-1].endswith(b"\n")):
+                raise pa.ArrowInvalid("no row ends here")
+            yield b"".join(parts)
+
+    def _quotes(self, text: bytes) -> int:
+        if b'"' not in text:
+            return 0
+        count = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord('"')))
+        return count - text.count(b'\\"') if self._escape else count
+
+    def _may_hide_rows(self, table: pa.Table) -> bool:
+        """Whether a cell of the last column holds what looks like a row, as after a stray quote."""
+        if self._names[-1] not in table.column_names:
+            return False
+        cells, mark = table[self._names[-1]], re.escape(self.separator)
+        broken = cells.filter(pc.match_substring(cells, "\n"))
+        row = rf"\n([^\n{mark}]*{mark}){{{min(len(self._names) - 1, 50)}}}"
+        return len(broken) > 0 and bool(pc.any(pc.match_substring_regex(broken, row)).as_py())
+
+    def _reader(self, lines: Iterable[str], strict: bool = False) -> Any:
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quoting=csv.QUOTE_NONE if self._json_cells else csv.QUOTE_MINIMAL,
+            escapechar=self._escape,
+            skipinitialspace=self._padded_quotes,
+            strict=strict,
+        )
+
+    def _rows(self) -> Iterator[tuple[list[str], int, bool]]:
+        """Each row's cells, its first line, and whether the file stops in the middle of it."""
+        text: list[str] = []
+
+        def remembered() -> Iterator[str]:
+            for line in islice(self.lines(), self._skipped, None):
+                text.append(line)
+                yield line
+
+        line = self._skipped + 1
+        try:
+            for cells in self._reader(remembered()):
+                unclosed = (len(text) > 1 or text[0][-1] not in "\r\n") and self._is_unclosed(text, line)
+                if cells:
+                    yield cells, line, unclosed or (text[-1][-1] not in "\r\n" and len(cells) < len(self._names))
+                line += len(text)
+                text.clear()
+        except csv.Error:
+            raise self.file.too_long() from None
+
+    def _is_unclosed(self, text: list[str], line: int) -> bool:
+        try:
+            list(self._reader(text, strict=True))
+        except csv.Error as error:
+            if any(later.count(self.separator) >= len(self._names) - 1 for later in text[1:]):
+                raise PlaytypeError(
+                    f"{self}, line {line:,}: a quote opens a cell and is never closed, which hides the rows "
+                    'below it. Close it, or write a quote inside a quoted cell as "".'
+                ) from None
+            return "end of data" in str(error)
+        return False
+
+    def _irregular(self, block: list[tuple[list[str], int, bool]], names: list[str]) -> pa.Table:
+        width = len(self._names)
+        rows, faults = [], []
+        for cells, _, cut in block:
+            fault = None
+            if len(cells) != width or cut:
+                cells, fault = self._mended(cells, cut)
+            rows.append(cells)
+            faults.append(fault)
+        wanted = set(names)
+        columns = {
+            name: pa.array([cell or None for cell in cells], pa.string())
+            for name, cells in zip(self._names, zip(*rows, strict=True), strict=True)
+            if name in wanted
+        }
+        return pa.table({**columns, FAULT: pa.array(faults, pa.string())})
+
+    def _mended(self, cells: list[str], cut: bool) -> tuple[list[str], str | None]:
+        width = len(self._names)
+        if not "".join(cells).strip(" \t\0\x1a") or (len(cells) < width and layout.is_remark(cells[0])):
+            return [""] * width, None
+        if len(cells) > width:
+            cells = _rejoined(cells, self.separator)
+        fault = CUT_OFF if cut else _WRONG_WIDTH if "".join(cells[width:]).strip() else None
+        if len(cells) < width and not fault:
+            self.notices.add("has rows with fewer cells than the header; their last cells are taken as empty")
+        return (cells + [""] * width)[:width], fault
+
+    def _tidy(self, table: pa.Table, names: list[str]) -> pa.Table:
+        table = self._without_headers(table, names)
+        if len(names) == len(self._names) and all(table[name].null_count for name in names):
+            filled = [pc.is_valid(table[name]) for name in names]
+            table = table.filter(reduce(pc.or_, filled))
+        if self.separator == "," or not len(table):
+            return table
+        columns = {name: table[name].combine_chunks() for name in table.column_names}
+        for name in names:
+            cells = _decoded(columns[name]) if self._json_cells else columns[name]
+            columns[name] = layout.with_decimal_points(cells, self.separator)
+        return pa.table(columns)
+
+    def _without_headers(self, table: pa.Table, names: list[str]) -> pa.Table:
+        """Drop the headers that come again where files were joined."""
+        header = [cell for cell in self._header if cell]
+        words = pa.array([*header, "\ufeff" + self._header[0]])
+        named = next((name for name in names if not layout.is_unnamed(name)), names[0])
+        suspects = pc.is_in(table[named], words)
+        if not pc.any(suspects).as_py():
+            return table
+        own = dict(zip(self._names, self._header, strict=True))
+        repeats = []
+        for row in table.filter(suspects).select([*names, ROW]).to_pylist():
+            cells = [(row[name] or "").lstrip("\ufeff") for name in names]
+            if cells == [own[name] for name in names]:
+                repeats.append(row[ROW])
+            elif len(set(cells)) == len(cells) > 1 and set(cells) <= set(self._header):
+                raise PlaytypeError(
+                    f"{self}, {self.locate(row[ROW])[0]}: a second header has the columns in another order. "
+                    "Give the joined files separately."
+                )
+        return table.filter(pc.invert(pc.is_in(table[ROW], pa.array(repeats, pa.int64()))))
+
+
+def _remarks(lines: list[str]) -> int:
+    return sum(1 for line in lines if layout.is_remark(line) or not line.strip())
+
+
+def _rejoined(cells: list[str], separator: str) -> list[str]:
+    """Put together JSON that was written with no quotes around it, and so was split at its commas."""
+    joined: list[str] = []
+    depth = 0
+    for cell in cells:
+        if depth > 0:
+            # The reader took the quotes from around a key that came straight after a comma.
+            joined[-1] += separator + re.sub(r"^(\w+):", r'"\1":', cell)
+        else:
+            joined.append(cell)
+        if depth > 0 or cell.lstrip().startswith(("{", "[")):
+            depth += cell.count("{") + cell.count("[") - cell.count("}") - cell.count("]")
+    return joined if depth == 0 else cells
+
+
+def _decoded(cells: pa.Array) -> pa.Array:
+    def text(cell: str | None) -> str | None:
+        with suppress(ValueError):
+            return str(json.loads(cell)) if cell and cell[0] == '"' else cell
+        return cell
+
+    quoted = pc.starts_with(cells, '"').true_count
+    return pa.array(map(text, cells.to_pylist()), pa.string()) if quoted else cells

@@ -1,0 +1,187 @@
+"""A log's events, read once, and the account of what was left out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playtype.errors import PlaytypeError
+from playtype.logs import limits
+from playtype.logs.batch import Batch
+from playtype.logs.mapper import NO_PLAYER, Mapped, Mapper
+from playtype.logs.names import folded, listing
+from playtype.logs.ordering import REPEATED, VOIDED
+from playtype.logs.reading import ROW_BITS, locate
+from playtype.logs.source import CUT_OFF, Source
+from playtype.logs.store import Store
+
+_HARMLESS = (REPEATED, VOIDED, "voids another event", CUT_OFF)
+_FEW = 5
+"""So few unusable events stop nothing, whatever their share of a small file."""
+
+
+class Events:
+    """The events of a log. Use it in a ``with`` block, which frees its memory and scratch file."""
+
+    def __init__(self, sources: Sequence[Source], mapper: Mapper, clock: bool) -> None:
+        self.count = 0
+        """The events kept. With ``left_out``, it adds up to the events in the files."""
+        self.left_out: dict[str, int] = {NO_PLAYER: 0}
+        self.examples: dict[str, str] = {}
+        """For each reason, the first such event's file, line and text. It may show a player's id."""
+        self.places: dict[str, str] = {}
+        """The same, with only the file's name and the line."""
+        self.notices: list[str] = []
+        self.unusable: list[str] = []
+        """The optional fields that have a value which is no number, or that no event has."""
+        self.seen: set[str] = set()
+        self.timed = False
+        self.session_order: Literal["given", "clock", "position"] = "position"
+        self._sources, self._mapper, self._clock = sources, mapper, clock
+        self._store = Store()
+        self._first: dict[tuple[int, str], int] = {}
+        self._unused: Counter[tuple[int, str]] = Counter()
+        self._kept = np.zeros(len(sources), np.int64)
+        self._oddities: Counter[str] = Counter()
+        self._voided: list[NDArray[np.uint64]] = [np.empty(0, np.uint64)]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def batches(self) -> Iterator[Batch]:
+        """The events in order, in batches of whole players. It can be called again."""
+        return self._store.batches()
+
+    def take(self, tables: Iterable[Mapped]) -> None:
+        """Take in the whole log."""
+        for mapped in tables:
+            self._store.add(mapped.events)
+            self._leave_out(mapped.left_out)
+            if len(mapped.events):
+                ends = np.searchsorted(mapped.events["position"].to_numpy(), np.arange(len(self._kept) + 1) << ROW_BITS)
+                self._kept += np.diff(ends)
+            self.seen |= mapped.seen
+            self.unusable = sorted({*self.unusable, *mapped.unusable})
+            self._oddities["broken"] += mapped.broken
+            self._voided.append(mapped.voided)
+            if len(self._store.vocabularies["event"].codes) > limits.EVENT_NAMES:
+                raise PlaytypeError(
+                    f"The log has more event names than the limit of {limits.EVENT_NAMES:,}. Is "
+                    f"{self._mapper.mapping.event!r} the right column? If its names hold ids or numbers, cut "
+                    "those off, as in event = \"split_part(name, ':', 1)\"."
+                )
+
+    def settle(self) -> None:
+        """Check that enough of the log is usable, put it in order, and write the account."""
+        self._check_share()
+        for plan in self._store.settle(self._clock, np.concatenate(self._voided)):
+            self.count += int(plan.bounds[-1])
+            self._leave_out(plan.left_out)
+            self._oddities += plan.oddities
+            self.timed |= plan.oddities.get("untimed", plan.bounds[-1]) < plan.bounds[-1]
+        if "session_order" in self._mapper.keys:
+            self.session_order = "given"
+        elif self._clock and self.timed:
+            self.session_order = "clock"
+        for (_, reason), position in sorted(self._first.items()):
+            if reason not in self.examples:
+                source, place, _ = found = locate(self._sources, position)
+                self.examples[reason] = _example(*found)
+                # A file that is one player's has their id for a name.
+                private = any(name.startswith("file.") for name in self._mapper.inputs_of(self._mapper.keys["player"]))
+                name = "a player's file" if private else source.file.plain.name if source.file else str(source)
+                self.places[reason] = f"{name}, {place}"
+        if not self.count:
+            raise PlaytypeError(f"No events are left in {listing(map(str, self._sources), 3)}: {self.examples}")
+        self.notices += [*self._file_notices(), *self._order_notices(), *self._spelling_notices()]
+
+    def _leave_out(self, left_out: dict[str, NDArray[np.int64]]) -> None:
+        for reason, positions in left_out.items():
+            self.left_out[reason] = self.left_out.get(reason, 0) + len(positions)
+            positions = np.sort(positions)
+            files, firsts, counts = np.unique(positions >> ROW_BITS, return_index=True, return_counts=True)
+            for file, first, count in zip(files.tolist(), positions[firsts].tolist(), counts.tolist(), strict=True):
+                self._unused[file, reason] += count
+                self._first[file, reason] = min(first, self._first.get((file, reason), first))
+
+    def _check_share(self) -> None:
+        faults: dict[int, Counter[str]] = defaultdict(Counter)
+        for (file, reason), count in self._unused.items():
+            if reason not in _HARMLESS:
+                faults[file][reason] = count
+        lost, allowed = sum(reasons.total() for reasons in faults.values()), self._mapper.mapping.max_left_out
+        for file, reasons in sorted(faults.items()):
+            unusable, total = reasons.total(), reasons.total() + self._kept[file]
+            many = unusable > _FEW or lost >= self._kept.sum() or lost > max(_FEW, allowed * (lost + self._kept.sum()))
+            if many and (unusable > allowed * total or not self._kept.any()):
+                reason = reasons.most_common(1)[0][0]
+                example = _example(*locate(self._sources, self._first[file, reason]))
+                raise PlaytypeError(
+                    f"{unusable:,} of the {total:,} events in {self._sources[file]} cannot be used, most of them for "
+                    f"this reason: {reason}. The first is {example}\n{self._advice(reason)} To go on without "
+                    f"them, raise max_left_out under [log] in the study file (it is {allowed:g})."
+                )
+
+    def _advice(self, reason: str) -> str:
+        key = next((key for key in ("player", "event", "time") if reason.startswith((f"no {key}", f"{key} is"))), None)
+        if key:
+            return f"The {key} is read from {getattr(self._mapper.mapping, key)!r}; --{key} names another column or an expression."
+        if reason.endswith("is not a number"):
+            return "Mend the values, or make a clean field under [log.columns], such as \"replace(x, ',', '.')\"."
+        return "Mend the file or the mapping."
+
+    def _file_notices(self) -> Iterator[str]:
+        files: Counter[str] = Counter()
+        for source in self._sources:
+            files.update(source.notices)
+            if source.file and source.file.cut_off:
+                files["is a compressed file that ends early; its whole events are used"] += 1
+        for notice, count in sorted(files.items()):
+            yield f"One file {notice}." if count == 1 else f"Each of {count:,} files {notice}."
+        if count := self.left_out.get(CUT_OFF, 0):
+            yield f"{_events(count)} cut off at the end of a file, as after a crash, and left out."
+
+    def _order_notices(self) -> Iterator[str]:
+        odd = self._oddities
+        if odd["broken"]:
+            yield f"{_events(odd['broken'])} logged with broken JSON, whose fields count as missing."
+        if "time" in self._mapper.keys and not self.timed:
+            yield "No event has a time, so events go in the order of the input."
+        elif odd["untimed"]:
+            yield f"{_events(odd['untimed'])} logged with no time; each stays after the event above it."
+        if odd["against the clock"]:
+            yield f"{_events(odd['against the clock'])} earlier by the clock than the event before; the order column decides."
+        if odd["out of time order"] and not self._clock:
+            yield (
+                f"{_events(odd['out of time order'])} out of time order, and sorted. If the time starts again in "
+                'each game or level, name the session, or set order = "file.position".'
+            )
+
+    def _spelling_notices(self) -> Iterator[str]:
+        for key in ("segment", "event", "player"):
+            spellings = defaultdict(list)
+            for name in self._store.names[key]:
+                spellings["".join(name.casefold().split())].append(name)
+            if alike := [names for names in spellings.values() if len(names) > 1]:
+                example = "" if key == "player" else f", such as {alike[0][0]!r} and {alike[0][1]!r}"
+                yield (
+                    f"Some {key} names differ only in case or spaces{example}, and count as different. "
+                    f"To join them, map the {key} with lower() or replace()."
+                )
+
+
+def _events(count: int) -> str:
+    return "1 event was" if count == 1 else f"{count:,} events were"
+
+
+def _example(source: Source, place: str, text: str) -> str:
+    shown = "".join(letter if letter.isprintable() else " " for letter in text[:300])
+    return f"{source}, {place}: {shown}{'...' if len(text) > 300 else ''}"

@@ -1,0 +1,182 @@
+"""Filling in the keys that a mapping leaves out, from a preset or from the usual column names."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from playtype.errors import PlaytypeError, did_you_mean
+from playtype.logs import casts, clocks
+from playtype.logs.mapper import KEYS, POSITION, Mapper
+from playtype.logs.names import folded, listing, quoted
+from playtype.logs.presets import PRESETS
+from playtype.logs.reading import ROW_BITS
+from playtype.logs.sample import Sample
+from playtype.logs.usual import candidates
+from playtype.study.schema import LogMapping
+
+
+def resolve(given: LogMapping, sample: Sample) -> LogMapping:
+    """The whole mapping. A key that is given is kept, and an empty one means that the log has none."""
+    keys = {name: getattr(given, name) for name in LogMapping.model_fields}
+    guess = _Guess(sample, keys)
+    guess.preset()
+    for step in (guess.player, guess.session, guess.event, guess.segment, guess.time, guess.order, guess.id):
+        if keys[step.__name__] is None:
+            keys[step.__name__] = step()
+        if step == guess.time and keys["time"]:
+            keys["time"], keys["time_unit"] = clocks.settle(keys["time"], keys["time_unit"], given.columns, sample)
+            guess.restarts()
+    return LogMapping(**keys)
+
+
+class _Guess:
+    def __init__(self, sample: Sample, keys: dict[str, Any]) -> None:
+        self.sample, self.keys = sample, keys
+
+    def preset(self) -> None:
+        name = self.keys["format"]
+        if name is None:
+            fitting = (name for name, preset in PRESETS.items() if all(map(self.sample.has, preset.signature)))
+            name = next(fitting, None)
+        elif (name := folded(name)) not in PRESETS:
+            raise PlaytypeError(
+                f"[log] format = {self.keys['format']!r} is not a preset.{did_you_mean(name, PRESETS)} "
+                f"The presets are: {listing(PRESETS)}. The kind of file needs no setting."
+            )
+        if name is None:
+            return
+        self.keys["format"], preset = name, PRESETS[name].mapping
+        if self.keys["time"] is None:
+            self.keys["time_unit"] = self.keys["time_unit"] or preset.time_unit
+        for key in KEYS:
+            if self.keys[key] is None and (value := getattr(preset, key)):
+                # What the sample lacks may come later in the log, unless another column stands in for it.
+                later = not self.sample.complete and not self._candidates(key)
+                if key in ("player", "event") or later or self._values(value).drop_null():
+                    self.keys[key] = value
+
+    def player(self) -> Any:
+        found = self._candidates("player") or self._candidates("session", besides=("game", "gamename"))
+        if found:
+            return found[0]
+        for name in self._unused():
+            if folded(name) in ("id", "key") and self._distinct(name) <= self.sample.size / 2:
+                return name
+        files = [source.file.plain for source in self.sample.sources if source.file]
+        if not files:
+            raise PlaytypeError(
+                f"No column looks like the player's id. Name it with player=. The columns are: {listing(self.sample.names)}."
+            )
+        return "file.stem" if len({path.stem for path in files}) == len(files) else "file.folder"
+
+    def session(self) -> str | None:
+        return next(iter(self._candidates("session")), None)
+
+    def event(self) -> Any:
+        for name in self._candidates("event"):
+            values = self._values(name).drop_null()
+            numeric = casts.numbers(values[:100])[1] is None
+            plain = folded(name) in ("event", "eventname", "eventtype", "action")
+            coded = folded(name).startswith(("event", "action", "type"))
+            if plain or ((coded or not numeric) and self._distinct(name) <= max(len(values) / 2, 3 * (not coded))):
+                return self._statement(name) if _are_iris(values) else name
+        return "'event'"
+
+    def _statement(self, verb: str) -> Any:
+        """Flattened xAPI: the verb and its object, by their last parts."""
+        objects = [name for name in self._unused() if folded(name) in ("object", "objectid", "objecttype")]
+        parts = [verb, *(name for name in objects[:1] if _are_iris(self._values(name).drop_null()))]
+        names = [f"last_part({quoted(name)})" for name in parts]
+        return names if len(names) > 1 else names[0]
+
+    def segment(self) -> str | None:
+        return next(iter(self._candidates("segment")), None)
+
+    def time(self) -> Any:
+        found = {name: self._values(name).drop_null() for name in self._candidates("time")}
+        days = [name for name, values in found.items() if clocks.are_days(values)]
+        finer = [name for name, values in found.items() if name not in days and not clocks.are_words(values)]
+        if days and finer and clocks.are_times_of_day(found[finer[0]]):
+            return [days[0], finer[0]]
+        return next(iter(finer or days or found), None)
+
+    def restarts(self) -> None:
+        """Where a stopwatch starts again in each file or level, sorting by it would shuffle them together."""
+        if self.keys["order"] is not None or clocks.is_clock(self._values(self.keys["time"]), self.keys["time_unit"]):
+            return
+        order = np.argsort(run := self._runs(), kind="stable")
+        time = casts.seconds(self._values(self.keys["time"]))[0][order]
+        back = (np.diff(time) < 0) & (np.diff(run[order]) == 0)
+        if not back.any():
+            return
+        file = self.sample.columns[POSITION].cast(pa.int64()).to_numpy()[order] >> ROW_BITS
+        new_file = np.diff(file) != 0
+        new_segment = np.diff(_codes(self._values(self.keys["segment"]))[order]) != 0 if self.keys["segment"] else False
+        if (back & new_file).sum() >= 0.9 * back.sum() and self.keys["session"] is None:
+            self.keys["session"] = "file.stem" if self.keys["player"] != "file.stem" else "file.folder"
+        elif (back & (new_file | new_segment)).sum() >= 0.9 * back.sum() and back.mean() < 0.3:
+            self.keys["order"] = POSITION
+
+    def order(self) -> Any:
+        """A counter that numbers each session's events. Beside a time, it only breaks ties."""
+        run = self._runs()
+        for name in self._candidates("order"):
+            numbers, bad = casts.numbers(self._values(name))
+            if bad is None and not np.isnan(numbers).mean() > 0.01 and _distinct_rows(run, numbers) >= 0.95 * len(run):
+                time = self.keys["time"]
+                return name if not time else [time, name] if isinstance(time, str) else None
+        return None
+
+    def id(self) -> str | None:
+        """A column that is nearly unique, and repeats only where the whole event does."""
+        same = [_codes(self._values(self.keys[key])) for key in ("session", "event", "time") if self.keys[key]]
+        for name in self._candidates("id"):
+            values = self._values(name)
+            ids, given = _codes(values), np.asarray(values.is_valid())
+            distinct = _distinct_rows(ids[given])
+            # A small number may well count a session's events, or name a thing in the game.
+            opaque = folded(name) != "id" or pc.min(pc.utf8_length(values)).as_py() >= 12
+            if opaque and distinct > given.sum() / 3 and distinct == _distinct_rows(*(c[given] for c in (ids, *same))):
+                if self.keys["time"] or distinct > 0.9 * given.sum():
+                    return name
+        return None
+
+    def _unused(self) -> list[str]:
+        mapper = Mapper(LogMapping(**self.keys), self.sample.known)
+        used = {folded(part) for parts in mapper.keys.values() for part in parts if isinstance(part, str)}
+        return [name for name in self.sample.names if folded(name) not in used]
+
+    def _candidates(self, key: str, besides: tuple[str, ...] = ()) -> list[str]:
+        found = [name for name in candidates(key, self._unused()) if folded(name) not in besides]
+        # Marker events may be all that names a level, but the other keys are on every event.
+        least = 0.5 * self.sample.size if key != "segment" else 1
+        filled = {name: len(casts.coded(self.sample.columns[name], casts.as_id).drop_null()) for name in found}
+        # A column at the top level is the player's even if mostly blank: that is for the user to hear of.
+        sparse = [name for name in found if key in ("player", "event") and "." not in name and filled[name]]
+        return [name for name in found if filled[name] >= least] or sparse
+
+    def _values(self, key: Any) -> pa.Array:
+        return self.sample.values(key, self.keys["columns"])
+
+    def _distinct(self, name: str) -> int:
+        return len(self._values(name).drop_null().unique())
+
+    def _runs(self) -> Any:
+        """A number for the session of each sampled event."""
+        player, session = (_codes(self._values(self.keys[key])) if self.keys[key] else 0 for key in ("player", "session"))
+        return player * (self.sample.size + 2) + session
+
+
+def _codes(values: pa.Array) -> Any:
+    return values.dictionary_encode().indices.fill_null(-1).to_numpy().astype(np.int64)
+
+
+def _distinct_rows(*columns: Any) -> int:
+    names = [str(index) for index in range(len(columns))]
+    return len(pa.table(list(columns), names=names).group_by(names, use_threads=False).aggregate([]))
+
+
+def _are_iris(values: pa.Array) -> bool:
+    return bool(pc.match_substring_regex(values, r"^https?://").true_count > 0.9 * len(values))

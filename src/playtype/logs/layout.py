@@ -1,0 +1,111 @@
+"""Where the table is in a sheet or a text file: its separator, its header, its way of writing numbers."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from playtype.logs import limits
+
+Row = Sequence[str]
+ROWS_SEEN = 60
+_SEPARATORS = ("\t", ";", ",", "|")
+_DECIMAL_COMMA = r"^\s*[-+]?(\d+|\d{1,3}([. \x{a0}\x{202f}]\d{3})+),\d+([eE][-+]?\d+)?\s*$"
+_GROUPING_COMMA = r"^\s*[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*$"
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
+
+
+def is_remark(line: str) -> bool:
+    """Whether a line is a comment, a code fence, or Excel's note of the separator."""
+    return line.startswith(("#", "```", "sep=", '"sep=', '"#'))
+
+
+def find_separator(lines: Sequence[str]) -> str:
+    """The separator that splits the most lines into the same number of cells."""
+    lines = [line for line in lines if line.strip() and not is_remark(line)] or lines
+
+    def evenness(separator: str) -> tuple[int, int, int]:
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        widths = [len(row) for row in islice(rows, ROWS_SEEN) if len(row) > 1]
+        width, count = Counter(widths).most_common(1)[0] if widths else (0, 0)
+        return len(widths), count, width
+
+    present = [separator for separator in _SEPARATORS if any(separator in line for line in lines[:ROWS_SEEN])]
+    return max(present, key=evenness) if len(present) > 1 else (present or [","])[0]
+
+
+def find_header(rows: Sequence[Row]) -> int | None:
+    """The index of the row of column names, below any title, comments or row of group names."""
+    filled = [sum(1 for cell in row if cell.strip()) for row in rows]
+    body = [index for index, row in enumerate(rows) if filled[index] and not is_remark(row[0])]
+    if not body:
+        return None
+    most = max(filled[index] for index in body)
+    header = next(index for index in body if filled[index] > most / 2)
+    # Each line of "Exported by, Ann" fills two cells, which in a narrow table is as many as the header.
+    for index in body:
+        if index > header and not filled[index - 1] and max(filled[header:index]) <= 2 and _names(rows, index):
+            header = index
+            break
+    below, above = header + 1, header - 1
+    gaps = any(not cell.strip() for cell in rows[header][1 : max(filled[header:])])
+    if below < len(rows) and gaps and filled[below] > filled[header] and _names(rows, below):
+        return below
+    commented = above >= 0 and filled[above] == len(rows[header]) > 1 and not rows[above][0].startswith("sep=")
+    if commented and is_remark(rows[above][0]) and _names(rows, above) and not _names(rows, header):
+        return above
+    return header
+
+
+def _names(rows: Sequence[Row], index: int) -> bool:
+    """Whether a row could be column names: words, none of which comes again lower in its column."""
+    cells = [(column, cell) for column, cell in enumerate(rows[index]) if cell.strip()]
+    if index + 1 >= len(rows) or any(not re.match(r"[\W_]*[^\W\d_]|#$", cell) for _, cell in cells):
+        return False
+    lower = [row for row in rows[index + 1 :] if row != rows[index]]
+    return not any(column < len(row) and row[column] == cell for row in lower for column, cell in cells)
+
+
+def column_names(header: Row) -> list[str]:
+    """A header's cells as distinct names. A column with no name is called by its number."""
+    names: dict[str, None] = {}
+    seen: Counter[str] = Counter()
+    for number, cell in enumerate(header, 1):
+        name = base = " ".join(cell.split()).removeprefix("# " if number == 1 else "") or f"column_{number}"
+        while name in names:
+            seen[base] += 1
+            name = f"{base}_{seen[base] + 1}"
+        names[name] = None
+    return list(names)
+
+
+def is_unnamed(name: str) -> bool:
+    return bool(re.fullmatch(r"column_\d+|Unnamed: \d+|__index_level_\d+__", name))
+
+
+def with_decimal_points(cells: pa.Array, separator: str) -> pa.Array:
+    """A column whose commas are all in numbers, with those numbers written plainly.
+
+    "1,234" is read as a decimal only between semicolons or beside the likes of "12,5". Where nothing tells,
+    it stays as it is, and so is refused as a number.
+    """
+    has_comma = pc.match_substring(cells, ",")
+    if not has_comma.true_count:
+        return cells
+    commas = cells.filter(has_comma)
+    decimal, grouping = (
+        all(pc.all(pc.match_substring_regex(part, pattern)).as_py() for part in (commas[:1], commas))
+        for pattern in (_DECIMAL_COMMA, _GROUPING_COMMA)
+    )
+    if decimal and (separator == ";" or (separator != "," and not grouping)):
+        # "1.234" is a thousand only if the column groups digits elsewhere; loggers mix points and commas.
+        groups = pc.match_substring(commas, ".").true_count
+        grouped = pc.match_substring_regex(cells, r",|^\s*-?\d{1,3}(\.\d{3})+\s*$") if groups else has_comma
+        bare = pc.replace_substring_regex(cells, r"[. \x{a0}\x{202f}]", "")
+        return pc.if_else(grouped, pc.replace_substring(bare, ",", "."), cells)
+    return pc.replace_substring(cells, ",", "") if grouping and not decimal else cells

@@ -1,0 +1,174 @@
+"""Opening a log: finding its files, settling its mapping, and reading the fields that a study needs."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from playtype.errors import PlaytypeError
+from playtype.logs import clocks
+from playtype.logs.columnar import Frame
+from playtype.logs.events import Events
+from playtype.logs.files import find_files
+from playtype.logs.guess import resolve
+from playtype.logs.layout import is_unnamed
+from playtype.logs.mapper import KEYS, Mapper
+from playtype.logs.names import UnknownField, find, listing, no_such, routes
+from playtype.logs.parallel import ahead
+from playtype.logs.presets import PRESETS
+from playtype.logs.reading import file_fields, merged, placed
+from playtype.logs.sample import FieldSample, Sample
+from playtype.logs.selection import check_columns, select_logs
+from playtype.logs.source import RECORD, Source
+from playtype.progress import Advance, logger, working
+from playtype.study.schema import LogMapping
+
+__all__ = ["Events", "FieldSample", "Log", "UnknownField", "open_log"]
+
+
+def open_log(source: Any, mapping: LogMapping, *, ignore: Iterable[str | Path] = ()) -> "Log":
+    """Open paths, folders and globs, or one data frame, reading no more than a sample.
+
+    The files in ``ignore``, such as the players table, are passed over.
+    """
+    places = [source] if isinstance(source, str | os.PathLike) else source
+    if not isinstance(places, list | tuple) or any(isinstance(place, dict) for place in places):
+        return Log([Frame(source)], mapping)
+    if not places:
+        raise PlaytypeError("No logs are given. Name files, folders or globs, or set files under [log].")
+    sources, skipped = select_logs(find_files(places, ignore), mapping)
+    notices = []
+    for reason, files in skipped.items():
+        if files:
+            logger.warning("Skipped as %s: %s", reason, listing(map(str, files), 10))
+            # Only the number goes in a report, since a file may be named after a player.
+            notices.append(f"Files skipped as {reason}: {len(files):,}.")
+    return Log(sources, mapping, notices)
+
+
+class Log:
+    """A log whose mapping is settled and checked."""
+
+    def __init__(self, sources: Sequence[Source], mapping: LogMapping, notices: Sequence[str] = ()) -> None:
+        self.files = list(dict.fromkeys(source.file.path for source in sources if source.file))
+        self._sources, self._notices = sources, list(notices)
+        self._sample = Sample(sources)
+        if not self._sample.size:
+            raise PlaytypeError(f"There are no events in {self}: the log is empty.")
+        given = LogMapping(**{name: getattr(mapping, name) for name in LogMapping.model_fields})
+        self._check(given)
+        self.mapping = resolve(given, self._sample)
+        for key in ("player", "event"):
+            if not getattr(self.mapping, key):
+                raise PlaytypeError(f"[log] {key} is empty. Name a column, or a constant such as \"'{key}'\".")
+        check_columns(sources, self.mapper())
+        time = self.mapping.time and self._sample.values(self.mapping.time, self.mapping.columns)
+        self.clock = bool(time) and clocks.is_clock(time, self.mapping.time_unit)
+        """Whether its times are dates, by which sessions can be ordered."""
+        self._announce(given)
+
+    def __str__(self) -> str:
+        return listing(map(str, self._sources), 3)
+
+    def mapper(self, numbers: Iterable[str] = (), texts: Iterable[str] = (), optional: Iterable[str] = ()) -> Mapper:
+        """The step that turns this log's raw tables into events."""
+        return Mapper(self.mapping, self._sample.known, numbers, texts, optional)
+
+    def fields(self) -> dict[str, FieldSample]:
+        """The fields in a sample of the log, apart from those that the mapping uses."""
+        mapper, sample = self.mapper(), self._sample
+        used = {find(name, sample.names) for name in mapper.inputs}
+        used |= {part for parts in mapper.keys.values() for part in parts if isinstance(part, str)}
+        columns = {name: sample.columns[name] for name in sample.names if not is_unnamed(name)}
+        columns |= {name: sample.values(name, self.mapping.columns) for name in self.mapping.columns}
+        fields = {name: FieldSample.of(values) for name, values in columns.items() if name not in used}
+        return {name: field for name, field in fields.items() if field.count}
+
+    def read(self, numbers: Iterable[str] = (), texts: Iterable[str] = (), optional: Iterable[str] = ()) -> Events:
+        """Read the log with these fields as numbers and as text.
+
+        An ``optional`` field is read as a number too, but a value that is none costs no event: the field is
+        listed in ``Events.unusable``.
+        """
+        mapper = self.mapper(numbers, texts, optional)
+        required = {name: mapper.inputs_of(mapper.field(name)) for name in (*mapper.numbers, *mapper.texts)}
+        required = {name: inputs for name, inputs in required.items() if mapper.field(name) == [name]}
+        for name, inputs in required.items():
+            if name not in mapper.made and not self._may_have(name):
+                raise self._unknown(name)
+        events = Events(self._sources, mapper, self.clock)
+        try:
+            with working("Reading the log", total=len(self._sources) if len(self._sources) > 1 else None) as advance:
+                events.take(ahead(mapper.map, merged(self._tables(mapper, advance))))
+            for name, inputs in required.items():
+                if inputs and events.seen.isdisjoint(inputs):
+                    raise self._unknown(inputs[0])
+            self._check(self.mapping, events.seen)
+            events.notices += self._notices
+            with working("Putting events in order"):
+                events.settle()
+        except BaseException:
+            events.close()
+            raise
+        return events
+
+    def _tables(self, mapper: Mapper, advance: Advance) -> Iterator[pa.Table]:
+        for number, source in enumerate(self._sources):
+            constants = file_fields(source)
+            constants = {name: constants[name] for name in mapper.pick(list(constants))}
+            for table in self._sample.whole.get(number) or source.tables(mapper.pick):
+                names = table.column_names
+                needed = {*mapper.pick(names), *(name for name in names if name[0] == "$")}
+                if len(table):
+                    yield placed(table.select([name for name in names if name in needed]), number, constants)
+            advance(1)
+
+    def _may_have(self, name: str) -> bool:
+        """Whether a field is in the sample, or could be in the rest of the log."""
+        sample = self._sample
+        if sample.has(name) or sample.complete:
+            return sample.has(name)
+        headers = {tuple(source.columns()) for source in self._sources if source.has_header}
+        open_ended = not all(source.has_header for source in self._sources)
+        return open_ended or any(routes(name, header) for header in headers)
+
+    def _unknown(self, name: str) -> UnknownField:
+        choices = [*self._sample.names, *self.mapping.columns]
+        if self._sample.has(name):
+            return UnknownField(f"No event in {self} has a value for {name!r}: it is always empty.", name)
+        return UnknownField(f"No event in {self} has a field {name!r}.{no_such(name, choices)}", name)
+
+    def _check(self, mapping: LogMapping, seen: set[str] | None = None) -> None:
+        """Refuse a mapping that names a column which is not there. A preset's columns need not all be."""
+        mapper = Mapper(mapping, self._sample.known)
+        preset = PRESETS.get(mapping.format or "")
+        spare = Mapper(preset.mapping).inputs if preset else []
+        keys = {**{f"columns.{name}": parts for name, parts in mapper.made.items()}, **mapper.keys}
+        for key, parts in keys.items():
+            before = key.removeprefix("columns.") if "." in key else None
+            for name in mapper.inputs_of(parts, before):
+                if name in spare or self._sample.has(name):
+                    continue
+                # The player, event and time are on every event, so the sample would show them.
+                late = (key not in ("player", "event", "time") or parts != [name]) and self._may_have(name)
+                if not late or (seen is not None and not before and name not in seen):
+                    raise PlaytypeError(
+                        f"{self} has no column {name!r}, which is given for {key.replace('columns.', 'the field ')}."
+                        f"{no_such(name, self._sample.names)}"
+                    )
+
+    def _announce(self, given: LogMapping) -> None:
+        chosen = [
+            f"{key} = {value if isinstance(value, str) else ' + '.join(value)}"
+            for key in ("format", *KEYS, "time_unit")
+            if (value := getattr(self.mapping, key)) and value != getattr(given, key)
+        ]
+        if chosen:
+            logger.info("Reading with %s", "; ".join(chosen))
+        columns = f"The columns are: {listing(self._sample.names)}."
+        if not given.event and self.mapping.event == "'event'":
+            logger.warning("No column looks like the event's name, so all events are alike. Name it with --event. %s", columns)
+        if not given.player and self.mapping.player == "file.stem" and len(self._sources) == 1:
+            logger.warning("No column looks like the player's id, so the file is one player. Name it with --player. %s", columns)

@@ -1,0 +1,66 @@
+"""Arrays that are kept in memory up to a budget, and past it in a scratch file."""
+
+import tempfile
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from playtype.errors import PlaytypeError
+
+MEMORY_BYTES = 1 << 30
+
+
+@dataclass(frozen=True)
+class _Spilled:
+    offset: int
+    dtype: np.dtype[Any]
+    count: int
+
+
+Kept = NDArray[Any] | _Spilled
+
+
+class Shelf:
+    """The scratch file has no name, so the system frees it however the process ends."""
+
+    def __init__(self) -> None:
+        self._room = MEMORY_BYTES
+        self._file: IO[bytes] | None = None
+        self._end = 0
+        self._lock = threading.Lock()
+
+    def put(self, values: NDArray[Any]) -> Kept:
+        with self._lock:
+            if values.nbytes <= self._room:
+                self._room -= values.nbytes
+                return values
+            try:
+                self._file = self._file or tempfile.TemporaryFile(prefix="playtype-")  # noqa: SIM115
+                self._file.seek(self._end)
+                self._file.write(np.ascontiguousarray(values).data)
+                self._file.flush()
+            except OSError as error:
+                raise PlaytypeError(
+                    f"The log does not fit in memory, and writing to the scratch folder {tempfile.gettempdir()} "
+                    f"failed: {error.strerror}. Free some space, or set TMPDIR to a folder on a larger disk."
+                ) from None
+            self._end += values.nbytes
+            return _Spilled(self._end - values.nbytes, values.dtype, len(values))
+
+    def get(self, kept: Kept, start: int = 0, stop: int | None = None) -> NDArray[Any]:
+        if not isinstance(kept, _Spilled):
+            return kept[start:stop]
+        assert self._file
+        with self._lock:
+            self._file.seek(kept.offset + start * kept.dtype.itemsize)
+            size = ((kept.count if stop is None else stop) - start) * kept.dtype.itemsize
+            return np.frombuffer(self._file.read(size), kept.dtype)
+
+    def close(self) -> None:
+        if self._file:
+            with suppress(OSError):  # a full disk refuses the last flush too
+                self._file.close()

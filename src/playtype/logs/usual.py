@@ -1,0 +1,64 @@
+"""The names that logs usually give their columns, best first, without case or punctuation."""
+
+from collections.abc import Iterable
+
+from playtype.logs.names import folded
+
+
+def _with_ids(words: str) -> list[str]:
+    endings = ("", "id", "uuid", "guid", "name", "code", "key", "number", "num", "no", "index")
+    return [word + ending for word in words.split() for ending in endings]
+
+
+USUAL = {
+    "player": [
+        *_with_ids("player user student participant subject learner pupil respondent person child"),
+        *"anonstudentid distinctid userpseudoid anonymousid uid pid accountid profileid gamertag".split(),
+        *"nickname deviceid clientid installid visitorid caseid actor actorid actorname".split(),
+    ],
+    "session": _with_ids("session gamesession playsession game match run playthrough play"),
+    "segment": [
+        *_with_ids("segment level episode stage mission chapter puzzle quest round"),
+        *"lvl currentlevel gamelevel problemname problemid taskid".split(),
+    ],
+    "event": [
+        *"event eventname eventtype action actionname actiontype verb activity eventaction".split(),
+        *"type eventcode eventkey eventid actionid interaction command kind move".split(),
+        *"behavior behaviour conceptname tag name message".split(),
+    ],
+    "time": [
+        *"time timestamp eventtime eventtimestamp datetime clienttime clienttimestamp clientts ts".split(),
+        *"eventdatetime timeutc timestamputc utctime utc unixtime epoch createdat occurredat loggedat".split(),
+        *"logtime timetimestamp created date eventdate elapsed elapsedtime timeelapsed gametime sessiontime".split(),
+        *"servertime t seconds when".split(),
+    ],
+    "order": [
+        *"sequence seq sequencenumber sequenceindex seqno seqnum eventindex eventsequenceindex".split(),
+        *"eventnumber eventorder order index turn turnnumber step move movenumber tick frame".split(),
+    ],
+    "id": "eventid eventuuid eventguid insertid messageid logid uuid guid id".split(),
+}
+UNITS = {
+    "ms": ("ms", "msec", "millis", "milliseconds"),
+    "us": ("us", "usec", "micros", "microseconds"),
+    "ns": ("ns", "nanos", "nanoseconds"),
+    "s": ("s", "sec", "secs", "seconds"),
+}
+USUAL["time"] += [
+    name + unit for name in USUAL["time"] for units in UNITS.values() for unit in units if len(name) > 2 or unit == "ms"
+]
+_RANKS = {key: {name: rank for rank, name in reversed(list(enumerate(names)))} for key, names in USUAL.items()}
+
+
+def candidates(key: str, names: Iterable[str]) -> list[str]:
+    """The fields that are usually this key of a mapping, best first. One inside a payload comes last."""
+    ranks, found = _RANKS[key], []
+    for name in names:
+        parts = name.split(".")
+        # Inside a payload, a bare "name", "type" or "id" is about something else.
+        vague = len(parts) > 1 and folded(parts[-1]) in ("name", "type", "id", "kind", "index", "key")
+        for depth, spelling in enumerate((name, "".join(parts[-2:]), "" if vague else parts[-1])):
+            if folded(spelling) in ranks:
+                found.append((depth > 0, ranks[folded(spelling)], len(parts), name))
+                break
+    return [name for *_, name in sorted(found)]
