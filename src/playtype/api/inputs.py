@@ -22,7 +22,6 @@ from playtype.logs.players import read_people
 from playtype.logs.table import read_table
 from playtype.program.compiler import Program
 from playtype.program.syntax import ExpressionError, columns_in
-from playtype.study.loading import read_settings
 from playtype.study.schema import LogMapping, StudySettings
 
 FilePath = str | os.PathLike[str]
@@ -38,10 +37,6 @@ class Inputs:
     events: Any = None
     players: Any = None
     table: Any = None
-
-    @classmethod
-    def of_file(cls, path: FilePath) -> Self:
-        return cls(read_settings(Path(path)), Path(path))
 
     def with_options(self, *, players: Any = None, **options: Any) -> Self:
         players = Path(players) if isinstance(players, str | os.PathLike) else players
@@ -82,6 +77,11 @@ class Inputs:
             mapping,
             ignore=[path for path in (self.players_source, self.file) if isinstance(path, Path)],
         )
+
+    def files(self) -> list[Path]:
+        """Every file that is read."""
+        given = [self.players_source, *(self.log.files if self.table is None else [self.table])]
+        return [Path(path) for path in given if isinstance(path, str | os.PathLike) and Path(path).exists()]
 
     @contextmanager
     def extracting(self, program: Program, **options: Any) -> Iterator[Extraction]:

@@ -76,7 +76,7 @@ class Results:
         }
         if model := self.model:
             writers["rules.csv"] = partial(write_csv, self.rules)
-            writers["model.json"] = lambda path: path.write_text(model.file.to_json(), encoding="utf-8")
+            writers["model.json"] = model.save
         write_folder(Path(folder), INDEX, self.summary, writers)
         return Path(folder) / "report.html"
 

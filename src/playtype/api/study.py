@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import pandas as pd
@@ -13,10 +14,12 @@ from playtype.errors import PlaytypeError
 from playtype.features.extraction import Extraction
 from playtype.features.tables import FeatureTables
 from playtype.features.tabulate import by_segment, tabulate
+from playtype.live.loading import Model
 from playtype.logs.people import People
 from playtype.program.compiler import Program, compile_program
 from playtype.program.definitions import definitions_of
-from playtype.study.schema import StudySettings
+from playtype.study.loading import read_settings
+from playtype.study.schema import AnalysisSettings, StudySettings
 
 if TYPE_CHECKING:
     from playtype.api.results import Results
@@ -44,16 +47,19 @@ class Study:
     [1.0, 1.0]
     """
 
-    def __init__(self, inputs: Inputs) -> None:
+    def __init__(self, inputs: Inputs, program: Program | None = None) -> None:
         self.inputs = inputs
         with inputs.placing_errors():
-            self._program = compile_program(definitions_of(inputs.settings))
+            self._program = program or compile_program(definitions_of(inputs.settings))
         self._measured: dict[bool, Measured] = {}
 
     @classmethod
-    def load(cls, path: FilePath, **options: Any) -> Self:
-        """Open a study file. Its expressions are checked now; its logs are read when they are needed."""
-        return cls(Inputs.of_file(path).with_options(**options))
+    def load(cls, path: FilePath, *, logs: Any = None, table: Any = None, **options: Any) -> Self:
+        """Open a study file. Its expressions are checked now; its logs are read when they are needed.
+
+        ``logs`` (a list of paths, or a frame) or a ready ``table`` takes the place of the study's own files.
+        """
+        return cls(Inputs(read_settings(Path(path)), Path(path), logs, table=table).with_options(**options))
 
     @classmethod
     def from_files(cls, logs: FilePath | Iterable[FilePath], **options: Any) -> Self:
@@ -78,6 +84,30 @@ class Study:
     def with_options(self, **options: Any) -> Self:
         """A new study with these keys changed. ``features``, ``fields`` and other tables are added to."""
         return type(self)(self.inputs.with_options(**options))
+
+    def for_model(self, model: Model) -> Self:
+        """The same data, with the model's features. Its log mapping fills in what this study leaves unsaid."""
+        if (model.file.definitions is None) != (self.inputs.table is not None):
+            trained, give = (
+                ("logs", "logs") if model.file.definitions else ("a ready table", "one with --table")
+            )
+            raise PlaytypeError(f"This model was trained on {trained}. Give it {give}.")
+        stored = model.file.mapping.model_dump(exclude_defaults=True) if model.file.mapping else {}
+        own = self.settings.log.model_dump(exclude_defaults=True)
+        if own.get("format", stored.get("format")) != stored.get("format"):
+            stored = {"columns": stored.get("columns", {})}
+        if "time" in own:
+            stored.pop("time_unit", None)
+        analysis = AnalysisSettings(auto=False, difficulty=self.settings.analysis.difficulty)
+        settings = self.settings.model_copy(update={"analysis": analysis})
+        inputs = replace(self.inputs, settings=settings).with_options(**stored).with_options(**own)
+        return type(self)(inputs, model.classifier.program)
+
+    def classify(self, model: Model, by: Literal["player", "segment"] = "player") -> pd.DataFrame:
+        """The model's ``prediction``, ``score`` and ``rules`` for each player, or as each segment ended."""
+        from playtype.api.classify import classify
+
+        return classify(self.for_model(model), model, by)
 
     def features(self, by: Literal["player", "segment"] = "player", *, wide: bool = False) -> pd.DataFrame:
         """The feature table: ``player`` (then ``session`` and ``segment``, by segment), then the features."""

@@ -1,1 +1,1 @@
-"""Thin commands over the API."""
+"""Thin commands over the API. Each imports what it needs when it runs, so that help is instant."""

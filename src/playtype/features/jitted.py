@@ -1,11 +1,9 @@
 """What kernels call when they run under Numba. Calls, unlike inline branches, are quick to compile."""
 
-import math
 from typing import Any
 
 import numpy as np
 from numba import njit
-from numba.extending import overload
 
 from playtype.program import runtime
 from playtype.program.aggregates import MAX_DISTINCT
@@ -13,7 +11,6 @@ from playtype.program.aggregates import MAX_DISTINCT
 MISSING = runtime.MISSING
 finite = njit(runtime.finite)
 divide = njit(runtime.divide, error_model="numpy")
-remainder = njit(runtime.remainder)
 square_root = njit(runtime.square_root)
 logarithm = njit(runtime.logarithm)
 exponential = njit(runtime.exponential)
@@ -24,9 +21,9 @@ _SET_BITS = (2 * MAX_DISTINCT).bit_length()
 SET_SHAPE = (2**_SET_BITS, 2)
 
 
-@overload(math.fmod)
-def _fmod(a: Any, b: Any) -> Any:
-    return lambda a, b: np.fmod(a, b)
+@njit
+def remainder(a: float, b: float) -> Any:
+    return np.fmod(a, b)  # Numba has no math.fmod.
 
 
 @njit
@@ -40,9 +37,10 @@ def entry(table: Any, key: float) -> Any:
 
 
 @njit
-def probe(members: Any, stamp: float, x: float) -> int:
+def probe(members: Any, stamp: float, x: float) -> Any:
     """Where ``x`` is or belongs in a hash set. Rows hold a stamp and a value; an old stamp means empty."""
-    place = int((np.float64(x).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - _SET_BITS))
+    mixed = np.float64(x).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    place = np.int64(mixed >> np.uint64(64 - _SET_BITS))
     while members[place, 0] == stamp and members[place, 1] != x:
         place = (place + 1) % len(members)
     return place

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from playtype.live.player import Player, nested
 from playtype.live.source import python_source
 from playtype.model.classifier import compile_model
 from playtype.model.file import ModelFile, Setting, read_model
+from playtype.output import replacing
 from playtype.program import runtime
 from playtype.study import values
 from playtype.study.loading import checked
@@ -36,6 +38,10 @@ class Model:
         """The same rules with other ``scopes``, ``votes``, ``normalised``, ``window``, ``restart`` or ``averaged``."""
         setting = checked(Setting, self.file.setting.model_dump() | changes, "The setting")
         return type(self)(self.file.model_copy(update={"setting": setting}))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with replacing(Path(path)) as draft:
+            draft.write_text(self.file.model_dump_json(indent=1, exclude_none=True) + "\n", encoding="utf-8")
 
     @cached_property
     def _code(self) -> ModuleType:

@@ -23,12 +23,15 @@ class Reason(NamedTuple):
 class Verdict:
     """What the rules make of a player so far. A tie, or no play yet, is "undecided"."""
 
-    __slots__ = ("_code", "_totals", "label", "provisional", "score")
+    __slots__ = ("_code", "_totals", "label", "provisional", "score", "segment", "session")
 
-    def __init__(self, code: Any, totals: State, provisional: bool) -> None:
+    def __init__(
+        self, code: Any, totals: State, provisional: bool, session: str | None, segment: str | None
+    ) -> None:
         label, self.score = code.judge(totals)
         self.label: str = code.CLASSES[int(label)] if label >= 0 else "undecided"
         self.provisional = provisional
+        self.session, self.segment = session, segment
         self._code, self._totals = code, totals
 
     @property
@@ -75,12 +78,16 @@ class Player:
         self._past: State = code.UNPLAYED
         self._segments: dict[str | None, State] = {}
         self._current: str | None = None
+        self._current_session: str | None = None
         self._others = self._past
         if state is not None:
             self._restore(state)
 
-    def push(self, event: Mapping[str, Any]) -> None:
-        """Take the next event. One with an unreadable value raises an error, and changes nothing."""
+    def push(self, event: Mapping[str, Any]) -> Verdict | None:
+        """Take the next event. If it shows that a segment has ended unannounced, give that segment's verdict.
+
+        An event with an unreadable value raises an error, and changes nothing.
+        """
         code = self._code
         try:
             values = code.read(event)
@@ -93,17 +100,20 @@ class Player:
             segment = self._named
         self._named = segment
         if not code.keep((), values, segment)[0]:
-            return
+            return None
         segments, new_session = self._segments, self._session_is_new
         self._clock, (gap, inside) = code.tick(
             self._clock, values, new_session, new_session or segment not in segments
         )
-        if not inside:
-            return
-        if new_session or segment != self._current:
+        ended = None
+        if not inside or new_session or segment != self._current:
+            ended = self.end_segment() if self._under_way else None
+            if not inside:
+                return ended
             self._visit(segment)
         segments[segment] = code.step(segments[segment], values, segment, gap)
         self._under_way = True
+        return ended
 
     def end_segment(self) -> Verdict:
         """The verdict as a segment ends. Later events of the same segment resume it."""
@@ -112,7 +122,7 @@ class Player:
 
     def verdict(self) -> Verdict:
         """The verdict now. It is provisional while a segment is under way, whose counts are still low."""
-        return Verdict(self._code, self._totals(), self._under_way)
+        return Verdict(self._code, self._totals(), self._under_way, self._current_session, self._current)
 
     def _totals(self) -> State:
         code, segments = self._code, self._segments
@@ -131,6 +141,7 @@ class Player:
         self._others = self._totals()
         if self._session_is_new:
             self._past, self._session_is_new = self._others, False
+            self._current_session = self._session
             self._segments.clear()
         self._segments[segment], self._current = self._code.new_segment(), segment
 
@@ -151,6 +162,7 @@ class Player:
             "model": self._code.FINGERPRINT,
             "session": self._session,
             "named": self._named,
+            "current_session": self._current_session,
             "session_is_new": self._session_is_new,
             "under_way": self._under_way,
             "clock": _saved(slots["clock"], self._clock),
@@ -168,6 +180,7 @@ class Player:
                     "This player's state was saved with another model. Use that one, or start anew."
                 )
             self._session, self._named = state["session"], state["named"]
+            self._current_session = state["current_session"]
             self._session_is_new, self._under_way = bool(state["session_is_new"]), bool(state["under_way"])
             self._clock = _restored(slots["clock"], state["clock"], self._clock)
             for name, saved in state["segments"]:

@@ -9,7 +9,7 @@ from playtype.model.votes import class_scores, decide, holds, mean_scores
 from playtype.program import ops
 from playtype.program.compiler import Program, compile_program
 from playtype.program.ops import Node
-from playtype.program.stage import Builder, Stage
+from playtype.program.stage import Builder, Stage, needed_by
 
 
 @dataclass(frozen=True)
@@ -81,4 +81,5 @@ def compile_model(model: ModelFile) -> Classifier:
     for number, under_each in enumerate(zip(*fired.values(), strict=True), 1):
         outputs[f"rule {number}"] = ops.all_(played, ops.any_(*under_each))
     program = compile_program(model.definitions) if model.definitions else None
-    return Classifier(model, program, builder.stage(outputs), values, fired)
+    updates = needed_by([*outputs.values(), *values.values()], builder.updates)
+    return Classifier(model, program, Stage(updates, outputs, builder.names), values, fired)

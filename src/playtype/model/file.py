@@ -83,9 +83,6 @@ class ModelFile(Section):
         )
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
-    def to_json(self) -> str:
-        return self.model_dump_json(indent=1, exclude_none=True) + "\n"
-
 
 def read_model(path: str | os.PathLike[str]) -> ModelFile:
     """Read a model file, or the one in a folder that ``analyze`` wrote."""

@@ -42,7 +42,7 @@ class PythonPrinter(Printer):
         if node.op == "eq" and node.args[1].sure:
             return self.forms["eq"]
         if node.op == "known" and node.args[0].args and node.args[0].type == "number":
-            return "({} <= math.inf)"  # Works the argument out once, where x == x would twice.
+            return "(abs({}) >= 0.0)"  # Works the argument out once, where x == x would twice.
         return super().form(node)
 
     def operand(self, node: Node) -> str:

@@ -1,0 +1,3 @@
+from playtype.cli.main import main
+
+main()

@@ -1,0 +1,48 @@
+"""``classify``, on logs or on a live stream."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from playtype.cli.sources import ModelPath, Sources, takes_study
+from playtype.cli.tables import By, TableFile, check_output, write_table
+from playtype.errors import PlaytypeError
+from playtype.progress import logger
+
+
+@takes_study
+def classify(
+    model: ModelPath,
+    sources: Sources,
+    by: By = "player",
+    output: TableFile = None,
+    state: Annotated[
+        Path | None, typer.Option(help="With -, a file in which players survive a restart.")
+    ] = None,
+) -> None:
+    """Give a model's verdicts on logs; with - as the source, on live JSON lines."""
+    from playtype.live.loading import load_model
+
+    loaded = load_model(model)
+    if sources.paths != ["-"]:
+        if state:
+            raise PlaytypeError("--state is for a live stream. Give - as the source.")
+        study = sources.study().for_model(loaded)
+        check_output(output, study)
+        return write_table(study.classify(loaded, by), output)
+    if output or sources.flags_given:
+        flag = "-o" if output else sources.flags_given[0]
+        raise PlaytypeError(
+            f"{flag} does not apply to a live stream, which takes mapped events and answers on standard output."
+        )
+
+    from playtype.live.store import Store
+    from playtype.live.stream import classify_stream
+
+    with closing(Store(loaded, state)) as store:
+        if skipped := classify_stream(store, sys.stdin.buffer, sys.stdout):  # type: ignore[arg-type]
+            logger.warning(f"{skipped:,} bad lines were skipped.")
+    return None

@@ -1,0 +1,48 @@
+"""The ``playtype`` command."""
+
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from playtype import __version__
+from playtype.cli import analyze, classify, demo, models, tables
+from playtype.cli.terminal import printable, reporting
+from playtype.errors import PlaytypeError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for command in (
+    *(demo.demo, analyze.analyze, tables.init, tables.features, analyze.strategies, analyze.rules),
+    *(classify.classify, models.tune, models.export),
+):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"playtype {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _playtype(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find the strategies in a game's logs, learn readable rules for player types, and run them live."""
+
+
+def main() -> None:
+    # Leaving by an exception lets scratch files be removed.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        with reporting():
+            app(prog_name="playtype")
+    except PlaytypeError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,79 @@
+"""``tune`` and ``export``: from a model file to another, or to source code."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from playtype.cli.sources import ModelPath
+from playtype.cli.terminal import say
+from playtype.errors import PlaytypeError
+from playtype.output import replacing
+
+Language = Literal["csharp", "cpp", "javascript", "gdscript", "lua", "python"]
+
+
+def tune(
+    model: ModelPath,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The new model file.")],
+    scope: Annotated[
+        list[str] | None, typer.Option(help="single, last3 or all. Repeat it to combine them.")
+    ] = None,
+    vote: Annotated[
+        list[str] | None,
+        typer.Option(help="equal, weighted, first or inverse_first. Repeat it to combine them."),
+    ] = None,
+    normalised: Annotated[
+        bool | None, typer.Option("--normalised/--raw", help="Scale each score by its largest in training.")
+    ] = None,
+    window: Annotated[int | None, typer.Option(help="How many segments last3 covers.")] = None,
+    restart: Annotated[bool | None, typer.Option(help="Start the scopes afresh with each session.")] = None,
+    averaged: Annotated[
+        bool | None, typer.Option(help="Average the scores after every segment so far.")
+    ] = None,
+) -> None:
+    """Choose the scopes and votes that a model ships with."""
+    from playtype.live.loading import load_model
+
+    if output.exists():
+        raise PlaytypeError(f"{output} already exists. Move it, or choose another name with -o.")
+    changes = {
+        "scopes": scope or None,
+        "votes": vote or None,
+        "normalised": normalised,
+        "window": window,
+        "restart": restart,
+        "averaged": averaged,
+    }
+    load_model(model).with_setting(
+        **{key: value for key, value in changes.items() if value is not None}
+    ).save(output)
+    say(f"Wrote {output}.")
+
+
+def export(
+    model: ModelPath,
+    to: Annotated[Language, typer.Option(help="The language to write.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A file or folder, instead of standard output.")
+    ] = None,
+) -> None:
+    """Write the whole classifier, features included, as one source file for a game engine."""
+    from playtype.export.languages import export as printed
+    from playtype.live.loading import load_model
+
+    named = output is not None and not output.is_dir()
+    files = printed(load_model(model).classifier, to, output.name if output and named else None)
+    if output is None:
+        print(next(iter(files.values())), end="")
+        return
+    paths = {(output.parent if named else output) / name: text for name, text in files.items()}
+    for path in paths:
+        if path.exists() and b"playtype" not in path.read_bytes()[:400].lower().replace(b'"playtype"', b""):
+            raise PlaytypeError(
+                f"{path} is not an earlier export, so it will not be replaced. Choose another name."
+            )
+    for path, text in paths.items():
+        with replacing(path) as draft:
+            draft.write_text(text, encoding="utf-8", newline="\n")
+        say(f"Wrote {path}.")

@@ -1,0 +1,77 @@
+"""``init`` and ``features``."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from playtype.cli.sources import Sources, takes_study
+from playtype.cli.terminal import say
+from playtype.errors import PlaytypeError
+from playtype.output import replacing, write_csv
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from playtype.api.study import Study
+
+By = Annotated[Literal["player", "segment"], typer.Option(help="A row for each player, or for each segment.")]
+TableFile = Annotated[
+    Path | None, typer.Option("--output", "-o", help="A .csv or .parquet file, instead of standard output.")
+]
+
+
+@takes_study
+def init(
+    sources: Sources,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The study file to write.")] = Path(
+        "study.toml"
+    ),
+) -> None:
+    """Write a commented study file from what the logs hold."""
+    from playtype.api.guess import study_text
+
+    if output.exists():
+        raise PlaytypeError(f"{output} already exists. Move it, or choose another name with -o.")
+    study = sources.study()
+    if study.inputs.file or study.inputs.table is not None:
+        raise PlaytypeError(
+            "init starts from logs, not from a study file or a ready table. Name the log files."
+        )
+    text = study_text(study, sources.paths, output.parent)
+    with replacing(output) as draft:
+        draft.write_text(text, encoding="utf-8")
+    say(f"Wrote {output}. Edit it, then run: playtype analyze {output}")
+
+
+@takes_study
+def features(
+    sources: Sources,
+    by: By = "player",
+    wide: Annotated[bool, typer.Option("--wide", help="A column for each feature and segment.")] = False,
+    output: TableFile = None,
+) -> None:
+    """Print or save the feature table."""
+    study = sources.study()
+    check_output(output, study)
+    write_table(study.features(by, wide=wide), output)
+
+
+def check_output(output: Path | None, study: "Study") -> None:
+    if output is None:
+        return
+    if output.suffix.lower() not in (".csv", ".parquet"):
+        raise PlaytypeError(f"Cannot tell what to write to {output}. End its name with .csv or .parquet.")
+    if output.exists() and any(output.samefile(path) for path in study.inputs.files()):
+        raise PlaytypeError(
+            f"{output} is one of the inputs, so it will not be replaced. Choose another name."
+        )
+
+
+def write_table(table: "pd.DataFrame", output: Path | None) -> None:
+    if output and output.suffix.lower() == ".parquet":
+        with replacing(output) as draft:
+            table.to_parquet(draft, index=False)
+    else:
+        write_csv(table, output or sys.stdout)

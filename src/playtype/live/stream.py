@@ -1,0 +1,91 @@
+"""Classifying a live stream of JSON lines, from many players at once."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from io import BufferedIOBase
+from typing import TextIO
+
+from playtype.errors import PlaytypeError
+from playtype.live.player import Verdict
+from playtype.live.store import Store
+from playtype.progress import logger
+from playtype.study.values import as_text
+
+MAX_LINE_BYTES = 2**20
+
+
+def classify_stream(store: Store, source: BufferedIOBase, sink: TextIO) -> int:
+    """Answer each segment's end with a verdict, and give the number of bad lines that were skipped.
+
+    State is committed before the verdicts that rest on it are sent, and before waiting for more input.
+    """
+    number = skipped = 0
+    try:
+        for lines in _arrivals(source):
+            answers = []
+            for line in lines:
+                number += 1
+                try:
+                    answers += _answers(store, line)
+                except PlaytypeError as error:
+                    skipped += 1
+                    logger.warning(f"Skipped line {number}: {error}")
+            store.commit()
+            sink.writelines(answers)
+            sink.flush()
+        for name, player in store.seen():
+            if (verdict := player.verdict()).provisional:
+                # With saved state the segment may go on in the next run, so it has not ended.
+                sink.write(_line(name, verdict if store.durable else player.end_segment()))
+    except sqlite3.Error as error:
+        raise PlaytypeError(f"Cannot save the players' state after line {number}: {error}.") from None
+    sink.flush()
+    return skipped
+
+
+def _arrivals(source: BufferedIOBase) -> Iterator[list[bytes]]:
+    """The whole lines that have come since the last call. An overlong one is cut just past the limit."""
+    pending = b""
+    while chunk := source.read1(2**18):
+        *lines, pending = (pending + chunk).split(b"\n")
+        pending = pending[: MAX_LINE_BYTES + 1]
+        yield lines
+    yield [pending]
+
+
+def _answers(store: Store, line: bytes) -> list[str]:
+    if len(line) > MAX_LINE_BYTES:
+        raise PlaytypeError(f"it is longer than {MAX_LINE_BYTES >> 20} MB.")
+    if not line.strip():
+        return []
+    try:
+        event = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise PlaytypeError(f"it is not JSON ({error}).") from None
+    name = as_text(event.get("player")) if isinstance(event, dict) else None
+    if name is None:
+        raise PlaytypeError('it is not an object with a "player".')
+    ends, is_event = event.get("end_segment") is True, as_text(event.get("event")) is not None
+    if not (ends or is_event):
+        raise PlaytypeError('it has neither an "event" nor "end_segment": true.')
+    player = store[name]
+    verdicts = [player.push(event) if is_event else None]
+    if ends and player.verdict().provisional:
+        verdicts.append(player.end_segment())
+    return [_line(name, verdict) for verdict in verdicts if verdict]
+
+
+def _line(name: str, verdict: Verdict) -> str:
+    answer = {
+        "player": name,
+        "session": verdict.session,
+        "segment": verdict.segment,
+        "prediction": verdict.label,
+    }
+    return (
+        json.dumps(
+            answer | {"score": verdict.score, "rules": verdict.rules, "provisional": verdict.provisional}
+        )
+        + "\n"
+    )
