@@ -1,0 +1,43 @@
+"""Figures as they are printed. Files keep full precision."""
+
+from collections.abc import Callable
+
+from playtype.strategies.wording import number, percent
+
+Show = Callable[[float], str]
+
+
+def amount(value: float) -> str:
+    """In at most about ten characters, whatever its size."""
+    return (number(value + 0.0) if not value or 1e-4 <= abs(value) < 1e9 else f"{value:.3g}").replace(
+        "-", "−", 1
+    )
+
+
+def count(value: float) -> str:
+    return f"{value:,.0f}" if float(value).is_integer() else f"{value:,.1f}"
+
+
+def counted(value: float, noun: str) -> str:
+    return f"{count(value)} {noun}{'s' * (value != 1)}"
+
+
+def share(value: float) -> str:
+    """Never rounded up to all, which would claim too much."""
+    return f"{min(value, 0.999):.1%}" if 0.995 <= value < 1 else percent(value)
+
+
+def decimal(value: float) -> str:
+    return f"{value:z.2f}".replace("-", "−")
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
+
+
+def p_equals(value: float) -> str:
+    return f"p {'= ' * (value >= 0.001)}{p_value(value)}"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

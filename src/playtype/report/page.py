@@ -1,0 +1,113 @@
+"""Results as one offline HTML file, made from the plain data of ``results.json`` and nothing else."""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.resources import files
+from itertools import chain
+from typing import Any, cast
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from playtype.analysis.summary import ValidationSummary
+from playtype.report import numbers
+from playtype.report.chart import Chart
+from playtype.report.colours import Group, class_groups, group_named, strategy_groups
+from playtype.report.differences import difference_exhibits
+from playtype.report.drift import drift_exhibits
+from playtype.report.exhibits import Exhibit
+from playtype.report.hypotheses import hypothesis_exhibits
+from playtype.report.play import play_exhibits
+from playtype.report.record import input_exhibits, record_exhibits
+from playtype.report.rules import rule_exhibits
+from playtype.report.strategies import strategy_exhibits
+from playtype.report.validation import validation_exhibits
+from playtype.strategies.wording import listed
+
+Summary = Mapping[str, Any]
+
+
+def analysis_report(summary: Summary) -> str:
+    """The page for the results of an analysis."""
+    strategies, classes = _groups(summary)
+    return _render("analysis.html", summary, _analysis_exhibits(summary), groups=strategies, classes=classes)
+
+
+def analysis_figures(summary: Summary) -> dict[str, str]:
+    """Each of that page's charts as SVG and tables as CSV, by file name."""
+    return dict(
+        (f"{name}.svg", exhibit.svg(summary["simulated"]))
+        if isinstance(exhibit, Chart)
+        else (f"{name}.csv", exhibit.csv())
+        for name, exhibit in _analysis_exhibits(summary)
+    )
+
+
+def validation_report(summary: Summary) -> str:
+    """The page for the results of a validation."""
+    classes = class_groups(summary["classes"])
+    exhibits = chain(
+        validation_exhibits(cast(ValidationSummary, summary), classes),
+        drift_exhibits(summary["drift"]),
+        play_exhibits(summary, classes),
+        input_exhibits(summary["input"]),
+    )
+    return _render("validation.html", summary, exhibits)
+
+
+def _groups(summary: Summary) -> tuple[list[Group], list[Group]]:
+    """The strategies and the classes, which are the strategies again where the study has no label."""
+    strategies = strategy_groups([strategy["name"] for strategy in summary["strategies"]["strategies"]])
+    rules, label = summary["rules"], summary["strategies"]["label"]
+    if not rules:
+        return strategies, class_groups(label["levels"]) if label else strategies
+    if rules["measure"] == "fidelity":
+        return strategies, [group_named(name, strategies) for name in rules["classes"]]
+    return strategies, class_groups(rules["classes"])
+
+
+def _analysis_exhibits(summary: Summary) -> Iterable[Exhibit]:
+    strategies, classes = _groups(summary)
+    return chain(
+        strategy_exhibits(summary["strategies"], strategies),
+        difference_exhibits(summary["strategies"], strategies),
+        rule_exhibits(summary["rules"], classes) if summary["rules"] else (),
+        hypothesis_exhibits(summary.get("hypotheses"), classes),
+        play_exhibits(summary, classes),
+        record_exhibits(summary),
+    )
+
+
+def _render(template: str, summary: Summary, exhibits: Iterable[Exhibit], **context: object) -> str:
+    script = (files(__package__) / "templates" / "save.js").read_text(encoding="utf-8")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    page = _templates().get_template(template)
+    return page.render(summary=summary, exhibits=dict(exhibits), script=script, digest=digest, **context)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    shows = (
+        numbers.amount,
+        numbers.capital,
+        numbers.counted,
+        numbers.decimal,
+        numbers.p_equals,
+        numbers.share,
+    )
+    templates.filters |= {show.__name__: show for show in (*shows, listed)}
+    templates.filters["whole"] = numbers.count
+    templates.filters["as_link"] = lambda text: (
+        "data:text/csv;charset=utf-8," + quote(f"\ufeff{text}", ",()/:=*")
+    )
+    templates.tests["chart"] = lambda exhibit: isinstance(exhibit, Chart)
+    return templates

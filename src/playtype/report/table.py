@@ -1,0 +1,90 @@
+"""A table: rounded for the page, and at full precision as CSV."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+from playtype.output import inert
+from playtype.report.colours import Group
+from playtype.report.numbers import Show
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str | Group
+    show: Show | None = None
+    """How a figure is printed. A column without one holds text."""
+    kind: Literal["plain", "code", "interval", "file only"] = "plain"
+    """An interval's cell is a pair, and becomes two columns of the file."""
+    missing: str = "–"
+
+
+@dataclass(frozen=True)
+class Shaded:
+    """A figure whose cell is filled in proportion to its share of the row."""
+
+    value: float
+    share: float
+    colour: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    """What the page shows."""
+
+    content: str | Group
+    kind: str = "plain"
+    shaded: Shaded | None = None
+
+
+class Table:
+    def __init__(self, title: str, columns: Sequence[Column], rows: Iterable[Sequence[Any]]) -> None:
+        self.title, self.columns, self.rows = title, columns, list(rows)
+
+    @classmethod
+    def of(cls, title: str, columns: Mapping[str, Column], records: Iterable[Mapping[str, Any]]) -> Self:
+        """A row for each record, and a column for each of the keys given."""
+        return cls(title, list(columns.values()), ([record[key] for key in columns] for record in records))
+
+    def headings(self) -> list[Cell]:
+        shown = (column for column in self.columns if column.kind != "file only")
+        return [Cell(column.name, "number" if column.show else "plain") for column in shown]
+
+    def cells(self, most: int) -> Iterator[list[Cell]]:
+        for row in self.rows[:most]:
+            pairs = zip(self.columns, row, strict=True)
+            yield [_cell(column, value) for column, value in pairs if column.kind != "file only"]
+
+    def csv(self) -> str:
+        text = io.StringIO()
+        # The writer quotes only the line breaks of its own terminator, so the default one must stay.
+        writer = csv.writer(text)
+        writer.writerow(inert(name) for column in self.columns for name in _names(column))
+        for row in self.rows:
+            pairs = zip(self.columns, row, strict=True)
+            writer.writerow(inert(field) for column, value in pairs for field in _fields(column, value))
+        return text.getvalue()
+
+
+def _cell(column: Column, value: Any) -> Cell:
+    if value is None:
+        return Cell(column.missing, "number missing" if column.show else "missing")
+    if not column.show:
+        return Cell(("no", "yes")[value] if isinstance(value, bool) else value, column.kind)
+    if isinstance(value, Shaded):
+        return Cell(column.show(value.value), "number", value)
+    figures = value if column.kind == "interval" else [value]
+    return Cell(" to ".join(map(column.show, figures)), "number")
+
+
+def _names(column: Column) -> list[str]:
+    name = column.name.name if isinstance(column.name, Group) else column.name
+    return [f"{name}, low", f"{name}, high"] if column.kind == "interval" else [name]
+
+
+def _fields(column: Column, value: Any) -> Sequence[Any]:
+    if column.kind == "interval":
+        return value or [None, None]
+    return [value.name if isinstance(value, Group) else value.value if isinstance(value, Shaded) else value]
