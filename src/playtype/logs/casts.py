@@ -75,8 +75,7 @@ def spelled(column: pa.Array) -> pa.Array:
     if types.is_nested(kind):
         return engine.select("select to_json(x)::varchar from given", {"x": column})[0]
     if types.is_floating(kind) or types.is_duration(kind) or (types.is_decimal(kind) and kind.scale):
-        coded = pa.array(numbers(column)[0]).dictionary_encode()
-        return pa.array(map(as_text, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
+        return _spelled_numbers(pa.array(numbers(column)[0], from_pandas=True))
     if types.is_timestamp(kind):
         column = column.cast(pa.timestamp(kind.unit))
     try:
@@ -85,9 +84,21 @@ def spelled(column: pa.Array) -> pa.Array:
         return pa.array([cell and cell.hex() for cell in column.to_pylist()], pa.string())
 
 
+def _spelled_numbers(values: pa.Array) -> pa.Array:
+    cells = values.cast(pa.string())
+    # Arrow and Python turn to exponents at different sizes.
+    size = np.abs(values.to_numpy(zero_copy_only=False))
+    odd = (size < 1e-3) | (size >= 9e9)
+    distinct = values.filter(odd).dictionary_encode()
+    respelled = pa.array(map(as_text, distinct.dictionary.to_pylist()), pa.string())
+    return pc.replace_with_mask(cells, pa.array(odd), respelled.take(distinct.indices))
+
+
 def texts(column: pa.Array, clean: Callable[[str], str | None] = as_text) -> pa.Array:
     """A column as clean text, with nulls for missing values."""
     cells = spelled(column)
+    if types.is_integer(column.type) or types.is_floating(column.type):
+        return cells
     odd = pc.or_(pc.match_substring_regex(cells, _ODD_SHAPE), pc.is_in(cells, _ODD_WORDS)).fill_null(False)
     if not odd.true_count:
         return cells
@@ -98,6 +109,8 @@ def texts(column: pa.Array, clean: Callable[[str], str | None] = as_text) -> pa.
 
 def coded(column: pa.Array, clean: Callable[[str], str | None] = as_text) -> pa.DictionaryArray:
     """The same as ``texts``, as a dictionary, so that each distinct value is cleaned once."""
+    if column.null_count == len(column):
+        return pa.nulls(len(column), pa.dictionary(pa.int32(), pa.string()))
     if not types.is_dictionary(column.type):
         column = (column if types.is_integer(column.type) else spelled(column)).dictionary_encode()
     names = texts(column.dictionary, clean).dictionary_encode()
@@ -154,7 +167,9 @@ def _parsed(
     column: pa.Array, parse: Callable[[object], float], shortcuts: dict[str, Callable[[pa.Array], Floats]]
 ) -> Parsed:
     kind = column.type
-    if types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind) or types.is_null(kind):
+    if column.null_count == len(column):
+        return np.full(len(column), math.nan), None
+    if types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind):
         if types.is_float32(kind):  # 0.1 was logged, not 0.10000000149
             column = column.cast(pa.string())
         return _floats(column), None

@@ -14,7 +14,7 @@ from playtype.logs.files import File
 from playtype.logs.source import Pick, Source, numbered
 from playtype.study.values import as_text
 
-_BATCH_CELLS = 4_000_000
+_BATCH_CELLS = 6_000_000
 _BATCH_ROWS = 1 << 18
 
 
@@ -25,12 +25,15 @@ class Parquet(Source):
         with self._opened() as parquet:
             return list(parquet.schema_arrow.names)
 
-    def tables(self, pick: Pick = list) -> Iterator[pa.Table]:
+    def preview(self) -> Iterator[pa.Table]:
+        return self.tables(most=1 << 15)
+
+    def tables(self, pick: Pick = list, most: int = _BATCH_ROWS) -> Iterator[pa.Table]:
         with self._opened() as parquet:
             names = parquet.schema_arrow.names
             self.check_width(len(names))
             names, done = pick(names) or names[:1], 0
-            rows = min(_BATCH_ROWS, _BATCH_CELLS // len(names))
+            rows = min(most, _BATCH_CELLS // len(names))
             for batch in parquet.iter_batches(rows, columns=names):
                 yield numbered(pa.Table.from_batches([batch]), done)
                 done += len(batch)

@@ -39,10 +39,7 @@ class Delimited(TextSource):
         self._json_cells = escaped and self.separator == "\t"
         self._escape = "\\" if escaped and not self._json_cells else None
         self._padded_quotes = f'{self.separator} "' in start and bool(re.search(rf'(?m)^[^"{{]*{cell} +"', start))
-        reader = self._reader(lines)
-        seen = [(row, reader.line_num) for row in islice(reader, layout.ROWS_SEEN + _remarks(lines))]
-        header = layout.find_header([row for row, _ in seen])
-        self._header, self._skipped = seen[header] if header is not None else ([], 0)
+        self._header, self._skipped = self._find_header(lines)
         self._preamble = len("".join(lines[: self._skipped]).encode())
         self.check_width(len(self._header))
         self._names = layout.column_names(self._header)
@@ -73,6 +70,18 @@ class Delimited(TextSource):
     def locate(self, row: int) -> tuple[str, str]:
         cells, line, _ = next(islice(self._rows(), row, None))
         return f"line {line:,}", self.separator.join(cells)
+
+    def _find_header(self, lines: list[str]) -> tuple[list[str], int]:
+        """The header's cells, and its last line."""
+        reader = self._reader(lines)
+        seen = [(row, reader.line_num) for row in islice(reader, 4)]
+        even = len({len(row) for row, _ in seen}) == 1 and len(seen[0][0]) > 2
+        if even and all(map(str.strip, seen[0][0])) and not layout.is_remark(lines[0]):
+            return seen[0]
+        remarks = sum(1 for line in lines if layout.is_remark(line) or not line.strip())
+        seen += [(row, reader.line_num) for row in islice(reader, layout.ROWS_SEEN + remarks)]
+        header = layout.find_header([row for row, _ in seen])
+        return ([], 0) if header is None else seen[header]
 
     def _regular(self, names: list[str]) -> Iterator[pa.Table]:
         parse = pyarrow.csv.ParseOptions(
@@ -223,10 +232,6 @@ class Delimited(TextSource):
                     "Give the joined files separately."
                 )
         return table.filter(pc.invert(pc.is_in(table[ROW], pa.array(repeats, pa.int64()))))
-
-
-def _remarks(lines: list[str]) -> int:
-    return sum(1 for line in lines if layout.is_remark(line) or not line.strip())
 
 
 def _rejoined(cells: list[str], separator: str) -> list[str]:

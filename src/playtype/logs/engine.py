@@ -36,7 +36,7 @@ def select(sql: str, columns: Mapping[str, Any]) -> list[pa.Array]:
         raise QueryError(str(error).partition("\n")[0]) from None
     finally:
         cursor.close()
-    return [column.combine_chunks() for column in table.columns]
+    return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
 
 
 def literal(text: str) -> str:

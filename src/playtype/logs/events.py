@@ -2,9 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Literal, Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from playtype.errors import PlaytypeError
@@ -13,9 +16,10 @@ from playtype.logs.batch import Batch
 from playtype.logs.mapper import NO_PLAYER, Mapped, Mapper
 from playtype.logs.names import folded, listing
 from playtype.logs.ordering import REPEATED, VOIDED
+from playtype.logs.parallel import ahead
 from playtype.logs.reading import ROW_BITS, locate
 from playtype.logs.source import CUT_OFF, Source
-from playtype.logs.store import Store
+from playtype.logs.store import Store, narrowed
 
 _HARMLESS = (REPEATED, VOIDED, "voids another event", CUT_OFF)
 _FEW = 5
@@ -45,7 +49,7 @@ class Events:
         self._unused: Counter[tuple[int, str]] = Counter()
         self._kept = np.zeros(len(sources), np.int64)
         self._oddities: Counter[str] = Counter()
-        self._voided: list[NDArray[np.uint64]] = [np.empty(0, np.uint64)]
+        self._voided: list[NDArray[np.int64]] = [np.empty(0, np.int64)]
 
     def __enter__(self) -> Self:
         return self
@@ -60,9 +64,14 @@ class Events:
         """The events in order, in batches of whole players. It can be called again."""
         return self._store.batches()
 
-    def take(self, tables: Iterable[Mapped]) -> None:
-        """Take in the whole log."""
-        for mapped in tables:
+    def take(self, tables: Iterable[pa.Table]) -> None:
+        """Map and keep the log's raw tables."""
+
+        def prepared(table: pa.Table) -> Mapped:
+            mapped = self._mapper.map(table)
+            return replace(mapped, events=narrowed(mapped.events))
+
+        for mapped in ahead(prepared, tables):
             self._store.add(mapped.events)
             self._leave_out(mapped.left_out)
             if len(mapped.events):
@@ -167,11 +176,11 @@ class Events:
 
     def _spelling_notices(self) -> Iterator[str]:
         for key in ("segment", "event", "player"):
-            spellings = defaultdict(list)
-            for name in self._store.names[key]:
-                spellings["".join(name.casefold().split())].append(name)
-            if alike := [names for names in spellings.values() if len(names) > 1]:
-                example = "" if key == "player" else f", such as {alike[0][0]!r} and {alike[0][1]!r}"
+            names = pa.array(self._store.names[key], pa.string())
+            alike = pc.replace_substring(pc.utf8_lower(names), " ", "").dictionary_encode().indices.to_numpy()
+            if len(names) and (counts := np.bincount(alike)).max() > 1:
+                one, other = names.filter(alike == counts.argmax())[:2].to_pylist()
+                example = "" if key == "player" else f", such as {one!r} and {other!r}"
                 yield (
                     f"Some {key} names differ only in case or spaces{example}, and count as different. "
                     f"To join them, map the {key} with lower() or replace()."

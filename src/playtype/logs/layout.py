@@ -27,21 +27,22 @@ def is_remark(line: str) -> bool:
 
 def find_separator(lines: Sequence[str]) -> str:
     """The separator that splits the most lines into the same number of cells."""
-    lines = [line for line in lines if line.strip() and not is_remark(line)] or lines
+    start = "".join(lines)
+    present = [separator for separator in _SEPARATORS if separator in start] or [","]
 
     def evenness(separator: str) -> tuple[int, int, int]:
-        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        body = (line for line in lines if line.strip() and not is_remark(line))
+        rows = csv.reader(body, delimiter=separator, skipinitialspace=True)
         widths = [len(row) for row in islice(rows, ROWS_SEEN) if len(row) > 1]
         width, count = Counter(widths).most_common(1)[0] if widths else (0, 0)
         return len(widths), count, width
 
-    present = [separator for separator in _SEPARATORS if any(separator in line for line in lines[:ROWS_SEEN])]
-    return max(present, key=evenness) if len(present) > 1 else (present or [","])[0]
+    return max(present, key=evenness) if len(present) > 1 else present[0]
 
 
 def find_header(rows: Sequence[Row]) -> int | None:
     """The index of the row of column names, below any title, comments or row of group names."""
-    filled = [sum(1 for cell in row if cell.strip()) for row in rows]
+    filled = [sum(map(bool, map(str.strip, row))) for row in rows]
     body = [index for index, row in enumerate(rows) if filled[index] and not is_remark(row[0])]
     if not body:
         return None

@@ -16,7 +16,6 @@ from playtype.logs.guess import resolve
 from playtype.logs.layout import is_unnamed
 from playtype.logs.mapper import KEYS, Mapper
 from playtype.logs.names import UnknownField, find, listing, no_such, routes
-from playtype.logs.parallel import ahead
 from playtype.logs.presets import PRESETS
 from playtype.logs.reading import file_fields, merged, placed
 from playtype.logs.sample import FieldSample, Sample
@@ -101,7 +100,7 @@ class Log:
         events = Events(self._sources, mapper, self.clock)
         try:
             with working("Reading the log", total=len(self._sources) if len(self._sources) > 1 else None) as advance:
-                events.take(ahead(mapper.map, merged(self._tables(mapper, advance))))
+                events.take(merged(self._tables(mapper, advance)))
             for name, inputs in required.items():
                 if inputs and events.seen.isdisjoint(inputs):
                     raise self._unknown(inputs[0])

@@ -35,7 +35,8 @@ class Mapped:
 
     events: pa.Table
     """``player``, ``session``, ``segment``, ``event``, ``time`` and ``position``; then ``id``, the parts of
-    the orders, and ``number:NAME`` and ``text:NAME`` for the fields. A missing number is NaN."""
+    the orders, and ``number:NAME`` and ``text:NAME`` for the fields. Numbers are doubles, with NaN for
+    missing, or else integers; text is dictionaries."""
     left_out: dict[str, NDArray[np.int64]]
     """The positions of the rows left out, by reason."""
     seen: set[str]
@@ -44,7 +45,7 @@ class Mapped:
     """The optional fields with a value that is no number."""
     broken: int
     """Kept events whose optional fields are missing because their JSON is broken."""
-    voided: NDArray[np.uint64]
+    voided: NDArray[np.int64]
     """The ``id`` of each event that another withdraws."""
 
 
@@ -93,6 +94,7 @@ class Mapper:
 
     def pick(self, columns: Sequence[str]) -> list[str]:
         """The raw columns that are needed, of those that a file has."""
+        columns = tuple(columns)
         wanted = {key for name in self.inputs for key, _ in routes(name, columns)}
         return [column for column in columns if column in wanted]
 
@@ -148,7 +150,7 @@ class _Rows:
         self._note_unreadable()
         columns = {**self._names(), **self._orders(), "position": casts.whole(self.table[POSITION])}
         for name in mapper.numbers:
-            columns[f"number:{name}"], bad = casts.numbers(self.joined(mapper.field(name), name))
+            columns[f"number:{name}"], bad = self._numbers(name)
             self._note(f"{name} is not a number", bad)
         for name in mapper.texts:
             columns[f"text:{name}"] = casts.coded(self.joined(mapper.field(name), name))
@@ -203,6 +205,10 @@ class _Rows:
     def _key(self, key: str) -> pa.Array:
         return self.joined(self.mapper.keys.get(key, []), key)
 
+    def _numbers(self, name: str) -> tuple[pa.Array | casts.Floats, casts.Mask | None]:
+        values = self.joined(self.mapper.field(name), name)
+        return (values, None) if pa.types.is_integer(values.type) and not values.null_count else casts.numbers(values)
+
     def _names(self) -> dict[str, pa.Array]:
         columns = {}
         for key, reason in {"player": NO_PLAYER, "event": "no event name", "session": "", "segment": ""}.items():
@@ -225,12 +231,12 @@ class _Rows:
                 columns[f"{key}:{index}:text"] = casts.coded(text if words is None else pc.if_else(words, text, None))
         return columns
 
-    def _ids(self, columns: dict[str, pa.Array]) -> NDArray[np.uint64]:
-        """Add the column of ids, as 64-bit digests with 0 for none, and give those that are withdrawn."""
+    def _ids(self, columns: dict[str, pa.Array]) -> NDArray[np.int64]:
+        """Add the column of ids, as 63-bit digests with 0 for none, and give those that are withdrawn."""
         if "id" in self.mapper.keys:
             columns["id"] = _digests(self._key("id"))
         if "voids" not in self.mapper.keys:
-            return np.empty(0, np.uint64)
+            return np.empty(0, np.int64)
         voids = _digests(self._key("voids"))
         self._note("voids another event", voids > 0)
         return voids[voids > 0]
@@ -247,13 +253,13 @@ class _Rows:
         unusable, broken = set(), np.zeros(len(kept), bool)
         for name in self.mapper.optional:
             self.faults = {}
-            columns[f"number:{name}"], bad = casts.numbers(self.joined(self.mapper.field(name), name))
+            columns[f"number:{name}"], bad = self._numbers(name)
             broken |= self.faults.pop(BROKEN_PAYLOAD, False)
             if any(rows is not None and (rows & kept).any() for rows in (bad, *self.faults.values())):
                 unusable.add(name)
         return unusable, int((broken & kept).sum())
 
 
-def _digests(ids: pa.Array) -> NDArray[np.uint64]:
-    sql = "select coalesce(md5_number_lower(x), 0)::ubigint from given"
+def _digests(ids: pa.Array) -> NDArray[np.int64]:
+    sql = "select coalesce(md5_number_lower(x) >> 1, 0)::bigint from given"
     return np.asarray(engine.select(sql, {"x": casts.texts(ids, casts.as_id)})[0])

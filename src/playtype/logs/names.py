@@ -29,7 +29,11 @@ def short(key: str) -> str:
 
 def routes(name: str, keys: Iterable[str]) -> list[tuple[str, str]]:
     """The keys that a dotted name may start with, best first, each with the rest of the name."""
-    keys = list(keys)
+    return _routes(name, tuple(keys))
+
+
+@lru_cache(maxsize=1 << 10)
+def _routes(name: str, keys: tuple[str, ...]) -> list[tuple[str, str]]:
     close = [route for key in keys for route in _starts(name, key, str.casefold)]
     found = close or [route for key in keys for route in _starts(name, key, folded)]
     return sorted(found, key=lambda route: (len(route[1]), not name.startswith(route[0])))

@@ -16,8 +16,6 @@ from playtype.logs.names import routes, short
 from playtype.logs.source import RECORD
 
 _MOST_FIELDS = 2_000
-# A number is written as it would be in a table: 3, never 3.0.
-_MEMBER = "case when suffix(m[{0}], '.0') then (m[{0}]::varchar)[:-3] else m[{0}] ->> '$' end"
 _PAIRS_AS_OBJECT = """
 select '{' || array_to_string([
     to_json(coalesce(pair.key, pair.name)) || ':' || coalesce(
@@ -154,11 +152,23 @@ def _as_objects(cells: pa.Array) -> pa.Array:
 
 def _members(objects: pa.Array, keys: list[str]) -> tuple[dict[str, pa.Array], casts.Mask | None]:
     """Each key's values as text, in one pass, and the rows that are not JSON, if any."""
+    lists = _looked_up("json_extract_string", objects, keys)
+    members = {key: pc.list_element(lists, index) for index, key in enumerate(keys)}
+    # A number is spelled as in a table, 3 and not 3.0; but the text "3.0" stays, so its type is looked up.
+    rounded = {key: rows for key in keys if (rows := casts.flags(pc.ends_with(members[key], ".0"))).any()}
+    if rounded:
+        asked = np.logical_or.reduce(list(rounded.values()))
+        kinds = _looked_up("json_type", objects.filter(asked), list(rounded))
+        for index, (key, rows) in enumerate(rounded.items()):
+            rows[asked] &= casts.flags(pc.equal(pc.list_element(kinds, index), "DOUBLE"))
+            members[key] = pc.if_else(rows, pc.utf8_slice_codeunits(members[key], 0, -2), members[key])
+    broken = lists.null_count > objects.null_count
+    return members, np.asarray(pc.and_(objects.is_valid(), lists.is_null())) if broken else None
+
+
+def _looked_up(function: str, objects: pa.Array, keys: list[str]) -> pa.Array:
     pointers = ", ".join(engine.literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys or [""])
-    members = "".join(", " + _MEMBER.format(number) for number in range(1, len(keys) + 1))
-    parsed = f"select x, try(json_extract(x, [{pointers}])) as m from given"
-    broken, *values = engine.select(f"select x is not null and m is null {members} from ({parsed})", {"x": objects})
-    return dict(zip(keys, values, strict=True)), np.asarray(broken) if broken.true_count else None
+    return engine.select(f"select try({function}(x, [{pointers}])) from given", {"x": objects})[0]
 
 
 def _keys(objects: pa.Array) -> list[str]:

@@ -83,8 +83,8 @@ def _is_sorted(keys: list[Array]) -> bool:
 def _ranks(key: Array) -> tuple[Array, int]:
     """Small whole numbers that are in the same order as a key's values, and a bound on them."""
     low, high = key.min().item(), key.max().item()
-    if high - low < 1 << 24:
-        ranks = (key - low).astype(np.int64)
+    if high - low < 1 << 24 and max(high, -low) < 1 << 62:
+        ranks = key.astype(np.int64) - int(low)
         if key.dtype.kind != "f" or (key == np.floor(key)).all():
             return ranks, int(high - low) + 1
     distinct, ranks = np.unique(key, return_inverse=True)
@@ -105,7 +105,7 @@ def _starts(player: Array, session: Array) -> Array:
 
 def _gathered(columns: Columns, starts: Array) -> Array | None:
     """The order that brings each session's events together; None if they are."""
-    runs = columns["player"][starts].astype(np.int64) << 32 | (columns["session"][starts] + 1)
+    runs = columns["player"][starts].astype(np.int64) << 32 | (columns["session"][starts].astype(np.int64) + 1)
     runs.sort()
     return stable_order([columns["player"], columns["session"]]) if (runs[1:] == runs[:-1]).any() else None
 

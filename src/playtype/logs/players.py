@@ -148,7 +148,8 @@ class _Sheet:
         cells = cells.mask(cells.isin(absent)).set_axis(self._players).rename(name)
         numbers, words = numbers_of(cells)
         if not words.empty or numbers.isna().all():
-            return cells
+            answered = cells.mask(cells.str.lower() == "na")
+            return answered if answered.nunique() > 1 and levels(answered) else cells
         if cells.dropna().str.lower().isin(["true", "false"]).all():
             return cells.str.lower()
         # Among numbers, "NA" is no category; but "None" may be the lowest answer.

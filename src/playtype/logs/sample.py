@@ -57,6 +57,7 @@ class Sample:
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = sources
+        self._values: dict[str, pa.Array] = {}
         self.whole: dict[int, list[pa.Table]] = {}
         """The tables of the sources that were read to their end, which need not be parsed again."""
         chosen = np.unique(np.linspace(0, len(sources) - 1, min(len(sources), _FILES)).astype(int)).tolist()
@@ -73,7 +74,7 @@ class Sample:
 
     def _start(self, number: int, rows: int, size: int) -> list[pa.Table]:
         tables: list[pa.Table] = []
-        for table in self.sources[number].tables():
+        for table in self.sources[number].preview():
             tables.append(table.slice(0, rows))
             rows, size = rows - len(table), size - table.get_total_buffer_size()
             if rows < 0 or size < 0:
@@ -116,7 +117,12 @@ class Sample:
 
     def values(self, key: Key, made: dict[str, str | list[str]] | None = None) -> pa.Array:
         """A key of a mapping for each sampled row, as clean text."""
-        if isinstance(key, str) and key in self.columns and key not in (made or {}):
-            return casts.coded(self.columns[key], casts.as_name).dictionary_decode()
-        mapper = Mapper(LogMapping(time=key, columns=made or {}), self.known)
-        return pa.concat_arrays([casts.texts(mapper.values("time", table)) for table in self.tables])
+        asked = repr((key, made or {}))
+        if asked not in self._values:
+            if isinstance(key, str) and key in self.columns and key not in (made or {}):
+                parts = [self.columns[key]]
+            else:
+                mapper = Mapper(LogMapping(time=key, columns=made or {}), self.known)
+                parts = [mapper.values("time", table) for table in self.tables]
+            self._values[asked] = pa.concat_arrays([casts.texts(part, casts.as_name) for part in parts])
+        return self._values[asked]

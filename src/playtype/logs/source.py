@@ -51,6 +51,10 @@ class Source(ABC):
     def tables(self, pick: Pick = list) -> Iterator[pa.Table]:
         """Its rows in order, with at least the picked columns and ``ROW``."""
 
+    def preview(self) -> Iterator[pa.Table]:
+        """The same as ``tables`` with every column, for a reader who may want only the start."""
+        return self.tables()
+
     def locate(self, row: int) -> tuple[str, str]:
         """Where a row is, in words, and its text."""
         for table in self.tables():

@@ -13,7 +13,7 @@ from itertools import count
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from playtype.logs import casts
 from playtype.logs.batch import Batch, Coded
@@ -22,7 +22,7 @@ from playtype.logs.parallel import ahead
 from playtype.logs.shelf import Kept, Shelf
 
 BATCH_EVENTS = 1 << 18
-_NONE_VOIDED = np.empty(0, np.uint64)
+_NONE_VOIDED = np.empty(0, np.int64)
 
 
 class Vocabulary:
@@ -33,11 +33,13 @@ class Vocabulary:
 
     def encode(self, column: pa.Array) -> NDArray[np.int32]:
         column = column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
-        used = column.indices.unique().drop_null()
-        names = column.dictionary.take(used).to_numpy(zero_copy_only=False)
-        codes = np.full(len(column.dictionary) + 1, -1, np.int32)
-        codes[used.to_numpy()] = np.fromiter(map(self.codes.__getitem__, names), np.int32, len(names))
-        return codes.take(column.indices.fill_null(-1).to_numpy())
+        indices = column.indices.fill_null(-1).to_numpy().astype(np.intp)
+        used = np.zeros(len(column.dictionary) + 1, bool)
+        used[indices] = True
+        names = column.dictionary.filter(used[:-1]).to_numpy(zero_copy_only=False)
+        codes = np.full(len(used), -1, np.int16 if len(self.codes) + len(names) < 1 << 15 else np.int32)
+        codes[:-1][used[:-1]] = np.fromiter(map(self.codes.__getitem__, names), np.int32, len(names))
+        return codes.take(indices)
 
 
 @dataclass(frozen=True)
@@ -117,21 +119,26 @@ class Store:
             for index in np.flatnonzero(np.diff(cuts)):
                 self._slices[index].append((piece, cuts[index], cuts[index + 1]))
 
-    def _column(self, index: int, name: str) -> Array:
-        blank = np.int32(-1) if name in self.names else np.float64("nan")
+    def _column(self, index: int, name: str, dtype: type | None = None) -> Array:
+        blank = np.int16(-1) if name in self.names else np.float64("nan")
         parts = [
             self._shelf.get(piece.columns[name], start, stop) if name in piece.columns else np.full(stop - start, blank)
             for piece, start, stop in self._slices[index]
         ]
-        return np.concatenate(parts)
+        out = _empty(sum(map(len, parts)), dtype or np.result_type(*parts))
+        return np.concatenate(parts, out=out)
 
     def _batch(self, index: int) -> Batch:
         kept, bounds = self._plans[index]
         rows = None if kept is None else self._shelf.get(kept).astype(np.intp)
 
         def column(name: str) -> Array:
-            values = self._column(index, name)
-            return values if rows is None else values.take(rows)
+            dtype = np.int32 if name in self.names else np.float64
+            if rows is None:
+                return self._column(index, name, dtype)
+            values = _empty(len(rows), dtype)
+            values[:] = self._column(index, name).take(rows)
+            return values
 
         def of_sessions(name: str) -> list[str]:
             codes = self._column(index, name)[bounds[:-1] if rows is None else rows[bounds[:-1]]]
@@ -148,6 +155,28 @@ class Store:
         )
 
 
+def narrowed(events: pa.Table) -> pa.Table:
+    """The same events with each number field in the smallest type that holds it exactly.
+
+    Game logs are mostly small whole numbers, and moving a quarter of the bytes is most of the speed.
+    """
+    names = events.column_names
+    columns = [_narrow(events[name].to_numpy()) if name.startswith("number:") else events[name] for name in names]
+    return pa.table(columns, names=names)
+
+
+def _narrow(values: Array) -> Array:
+    if values.dtype.kind != "f" and len(values):
+        size = max(-int(values.min()), int(values.max()))
+        return values.astype(np.int8 if size < 1 << 7 else np.int16 if size < 1 << 15 else np.int32 if size < 1 << 31 else float)
+    with np.errstate(over="ignore"):
+        for part in (values[:64], values):
+            narrow = part.astype(np.float32)
+            if ((narrow != part) & (part == part)).any():
+                return values
+    return narrow
+
+
 def to_batches(events: pa.Table, clock: bool, voided: Array = _NONE_VOIDED) -> tuple[list[Batch], Counter[str]]:
     """Batches from mapped events of whole players, in any order, and how many were left out as repeats.
 
@@ -162,6 +191,11 @@ def to_batches(events: pa.Table, clock: bool, voided: Array = _NONE_VOIDED) -> t
         return list(store.batches()), left_out
     finally:
         store.close()
+
+
+def _empty(count: int, dtype: DTypeLike) -> Array:
+    """Arrow's allocator reuses freed memory, where NumPy's has the system clear new pages each time."""
+    return np.frombuffer(pa.allocate_buffer(count * np.dtype(dtype).itemsize), dtype)
 
 
 def _is_blank(values: Array) -> bool:
