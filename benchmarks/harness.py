@@ -14,8 +14,8 @@ def best_of(contenders, repeats=3):
     return best
 
 
-def show(title, seconds, ours="playtype"):
+def show(title, seconds, ours="playtype", unit="Seconds"):
     """Print times as a Markdown table, with how many times longer each takes than ``ours``."""
-    print(f"\n{title}\n\n| | Seconds | Against {ours} |\n|---|---|---|")
+    print(f"\n{title}\n\n| | {unit} | Against {ours} |\n|---|---|---|")
     for name, taken in seconds.items():
         print(f"| {name} | {taken:.3g} | {taken / seconds[ours]:.2f}x |", flush=True)

@@ -1,5 +1,6 @@
 """Many players on one stream, through bad lines, eviction, restarts and kills."""
 
+import gc
 import io
 import json
 import sqlite3
@@ -105,6 +106,7 @@ def test_someone_elses_state_file_is_refused_untouched(tmp_path):
 def held_after(work):
     tracemalloc.start()
     kept = work()
+    gc.collect()
     size = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     return size, kept

@@ -8,6 +8,8 @@ from typing import Any
 import pandas as pd
 
 from playtype import __version__
+from playtype.analysis.hypotheses import check_hypotheses
+from playtype.analysis.overview import changed_types, overview
 from playtype.api.modelling import build_model
 from playtype.api.results import Results
 from playtype.api.study import Measured, Method, Study
@@ -101,9 +103,11 @@ def _candidates(study: Study, people: People | None) -> tuple[pd.DataFrame, dict
 
 def analyze(study: Study, choices: Choices) -> Results:
     measured, people = study.measured(), study.people()
+    check_hypotheses(study.settings, measured.tables.info, logs=measured.program is not None)
+    table, info = _candidates(study, people)
     strategies = find_strategies(study, people, choices)
     players = strategies.assignments.assign(label=people.label if people else None, prediction=None)
-    summary = {
+    summary: dict[str, Any] = {
         "playtype": __version__,
         "title": study.settings.title,
         "simulated": study.settings.simulated,
@@ -120,13 +124,17 @@ def analyze(study: Study, choices: Choices) -> Results:
         logger.warning(f"No rules were learned. {reason}")
         summary["no_rules"] = str(reason)
     else:
-        model, verdicts = build_model(
-            study, learned, *_candidates(study, people), choices.method, choices.setting
-        )
+        model, verdicts = build_model(study, learned, table, info, choices.method, choices.setting)
         summary |= {"rules": learned.summary, "setting": model.file.setting.model_dump(mode="json")}
         players = players.assign(
             prediction=verdicts["prediction"], score=verdicts["score"], held_out_prediction=learned.held_out
         )
+    label = people.label if people else None
+    groups = strategies.assignments["strategy"] if label is None else label
+    tables, account = measured.tables, measured.account
+    summary |= overview(tables, groups, model, study.settings, account, table, discovered=label is None)
+    if model:
+        players = players.join(changed_types(tables, model, table))
     summary["run"] = _run(study, choices)
     return Results(summary, measured.tables.players, players, model)
 

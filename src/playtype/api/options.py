@@ -5,9 +5,13 @@ from typing import Any
 
 from playtype.errors import PlaytypeError, did_you_mean
 from playtype.study.loading import checked
-from playtype.study.schema import AnalysisSettings, LogSettings, PlayersSettings, StudySettings
+from playtype.study.schema import AnalysisSettings, LogSettings, PlayersSettings, Section, StudySettings
 
-_SECTIONS = {"players": PlayersSettings, "analysis": AnalysisSettings, "log": LogSettings}
+_SECTIONS: dict[str, type[Section]] = {
+    "players": PlayersSettings,
+    "analysis": AnalysisSettings,
+    "log": LogSettings,
+}
 # Later sections win a key that two have: ``id`` is the event's, and ``players_id`` the players table's.
 _HOMES = {key: (section, key) for section, schema in _SECTIONS.items() for key in schema.model_fields}
 _HOMES["players_id"] = "players", "id"

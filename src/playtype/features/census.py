@@ -57,7 +57,7 @@ class Census:
         self.players += len(firsts) - 1
         event = batch.texts["event"]
         counts = np.bincount(event.codes[counted] + 1, minlength=len(event.names) + 1)[1:]
-        self.events.update({event.names[code]: int(counts[code]) for code in np.flatnonzero(counts)})
+        self.events.update({event.names[code]: int(counts[code]) for code in np.flatnonzero(counts).tolist()})
         if self._studied >= _ENOUGH_EVENTS:
             return
         self._studied += len(batch)

@@ -79,7 +79,7 @@ class Player:
         self._segments: dict[str | None, State] = {}
         self._current: str | None = None
         self._current_session: str | None = None
-        self._others = self._past
+        self._others: State = self._past
         if state is not None:
             self._restore(state)
 

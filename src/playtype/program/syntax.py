@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import sqlglot
@@ -88,6 +89,7 @@ class Term:
         return self.source.error(message, self.at)
 
 
+@lru_cache(maxsize=4096)
 def parse(source: Source) -> Term:
     if len(source.text) > MAX_LENGTH:
         raise source.error(

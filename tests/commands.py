@@ -1,0 +1,29 @@
+"""Running the ``playtype`` command inside the test process."""
+
+import io
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from unittest import mock
+
+from playtype.cli.main import main
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+
+def playtype(*arguments, expect=0):
+    out, err = io.TextIOWrapper(io.BytesIO(), write_through=True), io.StringIO()
+    with mock.patch.object(sys, "argv", ["playtype", *map(str, arguments)]), mock.patch("signal.signal"):
+        with redirect_stdout(out), redirect_stderr(err):
+            try:
+                main()
+            except SystemExit as exit:
+                code = exit.code
+    ran = Ran(code, out.buffer.getvalue().decode(), err.getvalue())
+    assert ran.code == expect, ran.err
+    return ran
