@@ -1,0 +1,79 @@
+"""What the estimators share: reading arrays and frames as scikit-learn expects."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from playtype.errors import PlaytypeError
+from playtype.learners.coding import Coding, Floats, Ints
+
+
+def _as_frame(X: Any) -> pd.DataFrame:
+    if not isinstance(X, pd.DataFrame) and hasattr(X, "__arrow_c_stream__") and not isinstance(X, pd.Series):
+        X = pa.table(X).to_pandas()
+    if isinstance(X, pd.DataFrame) and X.size:
+        return X
+    # NumPy would turn every cell of a list that mixes numbers and text into text.
+    cells = check_array(X, dtype=object if isinstance(X, list) else None, ensure_all_finite=False)
+    return pd.DataFrame(cells, columns=[f"x{place}" for place in range(cells.shape[1])])
+
+
+def _is_plain(X: Any) -> bool:
+    return type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiub" and not np.isinf(X).any()
+
+
+def require(holds: bool, option: str, value: object, wanted: str) -> None:
+    if not holds:
+        raise PlaytypeError(f"{option} must be {wanted}, not {value!r}.")
+
+
+class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A classifier of arrays or frames, with text columns and missing values."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _read_training(self, X: Any, y: Any) -> tuple[Floats, Ints]:
+        """The coded values and labels. Sets ``coding_``, ``classes_`` and what is known of the columns."""
+        # scikit-learn's checks take longer than growing a small tree, and plain arrays need none of them.
+        if _is_plain(X) and type(y) is np.ndarray and y.shape == X.shape[:1] and y.dtype.kind in "iubU":
+            vars(self).pop("feature_names_in_", None)
+            self.n_features_in_ = X.shape[1]
+            self.coding_ = Coding(tuple(f"x{place}" for place in range(X.shape[1])), {})
+            values = np.array(X.T, np.float64, order="C")
+        else:
+            table = _as_frame(X)
+            validate_data(self, X, y, skip_check_array=True)
+            y = column_or_1d(y, warn=True)
+            if pd.isna(y).any():
+                raise PlaytypeError("y contains NaN: some labels are missing. Leave those rows out.")
+            check_consistent_length(table, y)
+            check_classification_targets(check_array(y, ensure_2d=False, dtype=None, input_name="y"))
+            self.coding_ = Coding.of(table)
+            values = self.coding_.encode(table)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        return values, labels
+
+    def _read_table(self, X: Any) -> pd.DataFrame:
+        """New cases, under the column names that training used."""
+        check_is_fitted(self)
+        table = _as_frame(X)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return table.set_axis(self.coding_.names, axis=1)
+
+    def _read(self, X: Any) -> Floats:
+        table = self._read_table(X)
+        return self.coding_.encode(table)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The likeliest class of each row, as the labels were given."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[likeliest])
