@@ -2,35 +2,39 @@
 
 from collections.abc import Mapping
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 
 from playtype import __version__
 from playtype.api.folder import Writer, check_free, write_folder
 
-STUDY, PLAYERS, LOGS = "study.toml", "players.csv", "logs"
+STUDY, PLAYERS, LOGS = "study.toml", "participants.csv", "logs"
 _INDEX = ".simulated"
 
 
 def study_text(name: str) -> str:
     """One of the study files that ship with playtype."""
-    return (files("playtype.testbed") / "studies" / f"{name}.toml").read_text(encoding="utf-8")
+    return (Path(__file__).parent / "studies" / f"{name}.toml").read_text(encoding="utf-8")
 
 
-def check_room(folder: Path) -> None:
+def _check_room(folder: Path) -> None:
     """Refuse a folder that holds someone's own study or logs, which a simulation would replace or dilute."""
     check_free(folder, _INDEX, [STUDY, PLAYERS])
     check_free(folder / LOGS, _INDEX, (path.name for path in sorted((folder / LOGS).glob("[!.]*"))))
 
 
-def write_study(folder: Path, study: str, logs: Mapping[str, str], players: str | None = None) -> Path:
-    """Write the study file, the logs by file name and the players table. Gives the study file's path."""
-    check_room(folder)
+def write_study(
+    folder: Path, study: str, logs: Mapping[str, str | Writer], players: str | None = None
+) -> Path:
+    """Write the study file, the players table, and each log's text or writer. Gives the study file's path."""
+    _check_room(folder)
     summary = {"playtype": __version__}
     write_folder(folder / LOGS, _INDEX, summary, _writers(logs))
     write_folder(folder, _INDEX, summary, _writers({STUDY: study} | ({PLAYERS: players} if players else {})))
     return folder / STUDY
 
 
-def _writers(texts: Mapping[str, str]) -> dict[str, Writer]:
-    return {name: partial(Path.write_bytes, data=text.encode()) for name, text in texts.items()}
+def _writers(files: Mapping[str, str | Writer]) -> dict[str, Writer]:
+    return {
+        name: partial(Path.write_bytes, data=content.encode()) if isinstance(content, str) else content
+        for name, content in files.items()
+    }

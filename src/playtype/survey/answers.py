@@ -1,0 +1,161 @@
+"""A file of answers, as a survey tool saves it, scored into a players table."""
+
+import math
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from playtype.errors import PlaytypeError, did_you_mean
+from playtype.logs.sheets import read_sheet
+from playtype.logs.usual import candidates
+from playtype.progress import logger
+from playtype.study.values import MISSING_NUMBERS
+from playtype.survey.key import Key, plain
+from playtype.survey.scoring import score
+
+_SKIPPED = {plain(word) for word in (*MISSING_NUMBERS, "prefer not to say", "no answer", "skipped")}
+_NUMBER = r"-?\d+(?:\.\d+)?"
+
+
+def score_file(path: Path, key: Key, *, id: str | None = None, lowest: int | None = None) -> pd.DataFrame:
+    """A row for each person: ``player``, their scores, then the file's other columns.
+
+    ``lowest`` is the number that the file has for the lowest answer, where that is not the key's.
+    """
+    sheet = read_sheet(path)
+    columns = _item_columns(path, sheet, key)
+    others = [name for name in sheet.columns if name not in columns.values()]
+    id = _id_column(path, others, id or key.id)
+    sheet = _with_ids(path, sheet, id)
+    reader = _Answers(path, key, lowest)
+    rows = [
+        score(key, {item: reader.read(row[column], column, row[id]) for item, column in columns.items()})
+        for row in sheet.to_dict("records")
+    ]
+    reader.warn_if_shifted()
+    scores = pd.DataFrame(rows, index=sheet.index)
+    scores.insert(0, "player", sheet[id])
+    # Names are matched without case downstream, so a column "Type" would be mistaken for ours.
+    taken = set(map(plain, scores.columns))
+    kept = sheet[[name for name in others if name != id]]
+    kept = kept.rename(columns=lambda name: f"{name}_given" if plain(name) in taken else name)
+    table = _one_row_each(path, pd.concat([scores, kept], axis=1))
+    tied, typed = table["tied"].count(), table["type"].count()
+    logger.info(
+        "Scored %d people: %d have a type, %d a tie, and %d too few answers.",
+        *(len(table), typed, tied, len(table) - typed - tied),
+    )
+    return table
+
+
+def _item_columns(path: Path, sheet: pd.DataFrame, key: Key) -> dict[str, str]:
+    """Statements are matched before names, as survey tools number their questions in their own way."""
+    questions: Mapping[str, str] = sheet.attrs.get("questions", {})
+    headings = {name: plain(f"{name} {questions.get(name, '')}") for name in sheet.columns}
+    by_statement = {
+        item: [name for name, heading in headings.items() if plain(statement) in heading]
+        for item, statement in key.statements.items()
+    }
+    claimed = {name for names in by_statement.values() for name in names}
+    free = [name for name in headings if name not in claimed]
+    columns = {}
+    for item in key.items:
+        found = (
+            by_statement.get(item)
+            or [name for name in free if name == item]
+            or [name for name in free if plain(name) == plain(item)]
+        )
+        if len(found) > 1:
+            raise PlaytypeError(f"{path}: both {found[0]!r} and {found[1]!r} could be {item!r}. Remove one.")
+        if not found:
+            wording = f", or headed {key.statements[item]!r}" if item in key.statements else ""
+            raise PlaytypeError(
+                f"{path} has no column named {item!r}{wording}. Rename the column, or change the key's"
+                f" scales. Its columns are: {', '.join(map(repr, list(headings)[:30]))}."
+            )
+        columns[item] = found[0]
+    return columns
+
+
+def _id_column(path: Path, names: list[str], wanted: str | None) -> str:
+    if wanted:
+        found = [name for name in names if name == wanted] or [n for n in names if plain(n) == plain(wanted)]
+        if not found:
+            raise PlaytypeError(f"{path} has no column {wanted!r} for the ids.{did_you_mean(wanted, names)}")
+        return found[0]
+    found = candidates("player", names) or [name for name in names if plain(name) == "id"]
+    if not found:
+        choices = f"one of {', '.join(map(repr, names[:30]))}" if names else "after adding it"
+        raise PlaytypeError(
+            f"{path}: cannot tell which column has the players' ids. Name it with --id, {choices}."
+        )
+    logger.info("Player ids are in the column %r.", found[0])
+    return found[0]
+
+
+def _with_ids(path: Path, sheet: pd.DataFrame, id: str) -> pd.DataFrame:
+    nameless = sheet[id].isna()
+    if nameless.all():
+        raise PlaytypeError(f"{path}: the column {id!r} is empty. Name the column of ids with --id.")
+    if count := (nameless & sheet.notna().any(axis=1)).sum():
+        logger.warning("%s: left out %d row(s) with nothing in the column %r.", path, count, id)
+    return sheet[~nameless]
+
+
+def _one_row_each(path: Path, table: pd.DataFrame) -> pd.DataFrame:
+    fullest_first = table.sort_values("answered", ascending=False, kind="stable")
+    repeated = fullest_first["player"].duplicated()
+    if repeated.any():
+        names = list(dict.fromkeys(fullest_first["player"][repeated]))
+        logger.warning(
+            "%s: %d id(s) answered more than once (%s). Kept the fullest of each, or the first among equals.",
+            *(path, len(names), ", ".join(map(repr, names[:5]))),
+        )
+    return fullest_first[~repeated].sort_index().reset_index(drop=True)
+
+
+class _Answers:
+    """Reads cells as the key's numbers."""
+
+    def __init__(self, path: Path, key: Key, lowest: int | None) -> None:
+        self._path, self._key, self._told = path, key, lowest is not None
+        self._lowest = key.range[0] if lowest is None else lowest
+        self._highest = self._lowest + key.range[1] - key.range[0]
+        self._missing = {code.casefold() for code in key.missing}
+        self._least = math.inf
+
+    def read(self, cell: object, column: str, player: str) -> float | None:
+        if not isinstance(cell, str) or cell.casefold() in self._missing:
+            return None
+        place = f"{self._path}: {player!r} has {cell[:60]!r} in the column {column[:60]!r}"
+        if re.fullmatch(_NUMBER, cell):
+            return self._number(float(cell), place)
+        # "5 - Strongly agree" goes by its words, whichever way the form numbered them.
+        for wording in (plain(cell), plain(re.sub(_NUMBER, "", cell))):
+            if wording in self._key.worth:
+                return self._key.worth[wording]
+        if plain(cell) in _SKIPPED:
+            return None
+        known = [word for words in self._key.words for word in words]
+        raise PlaytypeError(
+            f"{place}, which is not an answer.{did_you_mean(cell, known)} Mend the cell, or add the wording"
+            " to the key's words or missing."
+        )
+
+    def _number(self, number: float, place: str) -> float | None:
+        if f"{number:g}" in self._missing:
+            return None
+        if not self._lowest <= number <= self._highest:
+            fix = "If it stands for no answer, empty the cell or list it under missing in the key."
+            if number in (self._lowest - 1, self._highest + 1):
+                start = self._lowest + (1 if number > self._highest else -1)
+                fix = f"If this file's answers start at {start}, give --lowest {start}."
+            raise PlaytypeError(f"{place}, but answers run from {self._lowest} to {self._highest}. {fix}")
+        self._least = min(self._least, number)
+        return number - self._lowest + self._key.range[0]
+
+    def warn_if_shifted(self) -> None:
+        if not self._told and self._lowest == 0 and 0 < self._least < math.inf:
+            logger.warning("%s: no answer is 0. If its answers start at 1, give --lowest 1.", self._path)

@@ -1,0 +1,84 @@
+"""A questionnaire's key: which items form which scale, and what each answer is worth."""
+
+import re
+import tomllib
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from playtype.errors import PlaytypeError
+from playtype.study.loading import checked
+from playtype.study.schema import Section, Texts
+from playtype.survey.text import read_text
+
+DGD = Path(__file__).with_name("dgd.toml")
+
+
+def plain(text: str) -> str:
+    """Text without case, spacing or punctuation, which forms and spreadsheets all change."""
+    return re.sub(r"[\W_]", "", text.casefold())
+
+
+class Key(Section):
+    """The contents of a key file."""
+
+    name: str | None = None
+    note: str | None = None
+    id: str | None = None
+    range: tuple[int, int]
+    words: list[Texts] = []
+    """For each answer from the lowest to the highest, its wording or wordings."""
+    missing: Texts = []
+    scales: dict[str, Texts] = Field(min_length=2)
+    reversed: Texts = []
+    statements: dict[str, str] = {}
+    min_answered: float = Field(default=0.75, gt=0, le=1)
+    """The share of each scale's items that must be answered."""
+
+    @cached_property
+    def items(self) -> list[str]:
+        return list(dict.fromkeys(item for items in self.scales.values() for item in items))
+
+    @cached_property
+    def worth(self) -> dict[str, int]:
+        """The number that each wording stands for."""
+        return {plain(word): value for value, words in enumerate(self.words, self.range[0]) for word in words}
+
+    @model_validator(mode="after")
+    def _agrees_with_itself(self) -> Self:
+        lowest, highest = self.range
+        if lowest >= highest:
+            raise ValueError("range is the lowest answer and then the highest, as in range = [1, 5]")
+        if self.words and len(self.words) != highest - lowest + 1:
+            raise ValueError(f"words needs one entry for each answer from {lowest} to {highest}")
+        if len(self.worth) < sum(len(set(map(plain, words))) for words in self.words):
+            raise ValueError("words gives two answers the same wording")
+        for scale, items in self.scales.items():
+            if not items or max(Counter(items).values()) > 1:
+                raise ValueError(f"scales.{scale} must list some items, each of them once")
+            if scale in ("player", "type", "tied", "margin", "entropy", "answered"):
+                raise ValueError(f"scales.{scale} has the name of another column of the result. Rename it")
+        for section, listed in (("reversed", self.reversed), ("statements", self.statements)):
+            if unknown := [item for item in listed if item not in self.items]:
+                raise ValueError(f"{section} has {unknown[0]!r}, which is in none of the scales")
+        return self
+
+
+def key_path(key: str | Path) -> Path:
+    """The file of a key that is given as ``"dgd"`` or as a path."""
+    path = DGD if str(key).lower() == "dgd" else Path(key)
+    if not path.is_file():
+        raise PlaytypeError(f"There is no key file {key}. Give dgd, or the path of a key file in TOML.")
+    return path
+
+
+def load_key(key: str | Path) -> Key:
+    try:
+        return checked(Key, tomllib.loads(read_text(key_path(key))), str(key))
+    except tomllib.TOMLDecodeError as error:
+        raise PlaytypeError(
+            f"{key} is not valid TOML: {error}. For an example, run: playtype survey --key dgd --show-key"
+        ) from None
