@@ -116,6 +116,6 @@ class Chart:
         SubElement(root, "rect", size, fill=PAPER)
         root.extend([self._under, self._over])
         if simulated:
-            place = _attributes({"x": RIGHT, "y": height - 5, "text_anchor": "end", "font_size": 11})
+            place = _attributes({"x": LEFT, "y": height - 5, "font_size": 11, "font_style": "italic"})
             SubElement(root, "text", place, fill=MUTED).text = SIMULATED
         return tostring(root, encoding="unicode")

@@ -85,7 +85,7 @@ def _outcome(outcome: Outcome, groups: Sequence[Group]) -> Iterator[Exhibit]:
         ]
         if any(row.value is not None for row in rows):
             yield file, estimates(f"{name}, {how}", rows, "average, with its 95% interval", cover=cover)
-        columns += [Column(f"Mean, {how}", amount), Column("95% interval", amount, "interval")]
+        columns += [Column(f"Mean, {how}", amount), Column(f"95% interval, {how}", amount, "interval")]
         cells += [figures["means"], figures["intervals"]]
     if cover:
         yield "outcomes", Table(f"{name}, by strategy", columns, zip(*cells, strict=True))

@@ -40,7 +40,8 @@ def _start(text: str, ems: float) -> str:
 def wrap(text: str, room: float, size: float, *, most: int = 3, bold: bool = False) -> list[str]:
     """At most ``most`` lines. What is too long loses its middle, since names often differ only at the end."""
     ems = room / size / (_BOLD if bold else 1)
-    lines, rest = [], " ".join(text.split())
+    lines: list[str] = []
+    rest = " ".join(text.split())
     while (line := _start(rest, ems)) != rest:
         if len(lines) == most - 1:
             head = _start(rest, ems / 2 - 1) if most == 1 else ""

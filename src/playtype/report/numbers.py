@@ -23,7 +23,9 @@ def counted(value: float, noun: str) -> str:
 
 
 def share(value: float) -> str:
-    """Never rounded up to all, which would claim too much."""
+    """Never rounded to all or nothing, which would claim too much."""
+    if 0 < value < 1e-4:
+        return "< 0.01%"
     return f"{min(value, 0.999):.1%}" if 0.995 <= value < 1 else percent(value)
 
 

@@ -45,7 +45,7 @@ def score_row(name: str, score: Score, *, ours: bool, after: str = "") -> Row:
 def against_chance(
     title: str, rows: Sequence[Row], chance: float, measure: str = "balanced accuracy"
 ) -> Chart:
-    axis = f"{measure}, with its 95% interval. The upright mark is chance, {share(chance)}."
+    axis = f"{measure} and its 95% interval; | is chance ({share(chance)})"
     return estimates(title, rows, axis, cover=(0, 1), mark=chance, percent=True)
 
 
@@ -119,7 +119,7 @@ def _use(rules: RulesSummary) -> Iterator[Exhibit]:
 def _learners(rules: RulesSummary) -> Iterator[Exhibit]:
     rows = []
     for place, one in enumerate(rules["comparison"]):
-        size = "unreadable" if one["conditions"] is None else counted(round(one["conditions"]), "condition")
+        size = "not readable" if one["conditions"] is None else counted(round(one["conditions"]), "condition")
         rows.append(score_row(one["learner"], one, ours=not place, after=f" · {size}"))
     title = "Other ways to learn the same thing"
     yield "learners", against_chance(title, rows, rules["chance"], _measure(rules))

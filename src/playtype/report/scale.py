@@ -32,8 +32,8 @@ class Scale:
         """``margin`` is room to leave at each end, as a share of the range."""
         known = list(values) or [0]
         low, high = min(known), max(known)
-        if math.isclose(low, high, rel_tol=1e-12):
-            low, high = (low - abs(low) / 2, high + abs(high) / 2) if low else (0, 1)
+        if math.isclose(low, high, rel_tol=1e-9, abs_tol=1e-300):
+            low, high = (low - abs(low) / 2, high + abs(high) / 2) if abs(low) > 1e-200 else (0, 1)
         room = margin * (high - low)
         return cls(low - room, high + room, start, end, percent, whole)
 
@@ -53,8 +53,8 @@ class Scale:
     def _label(self, value: float, step: float) -> str:
         if self.percent:
             value, step = 100 * value, 100 * step
-        if 1e-5 < step < 1e6:
+        if step > 1e-5 and abs(value) < 1e9:
             text = f"{value:z,.{max(0, -math.floor(math.log10(step) + 1e-9))}f}"
         else:
-            text = f"{value:z.6g}"
+            text = f"{value:z.12g}"
         return text.replace("-", "−") + "%" * self.percent

@@ -38,6 +38,12 @@ class Cell:
     kind: str = "plain"
     shaded: Shaded | None = None
 
+    @property
+    def long(self) -> bool:
+        """It has a word that must be broken, or it would push the other columns off the page."""
+        text = self.content.name if isinstance(self.content, Group) else self.content
+        return any(len(word) > 18 for word in text.split())
+
 
 class Table:
     def __init__(self, title: str, columns: Sequence[Column], rows: Iterable[Sequence[Any]]) -> None:

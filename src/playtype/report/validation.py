@@ -44,7 +44,7 @@ def _performance(performance: Performance, classes: Sequence[Group]) -> Iterator
     score, interval = performance["balanced_accuracy"], performance["interval"]
     if score is not None and interval:
         row = score_row("The model", {"balanced_accuracy": score, "interval": interval}, ours=True)
-        yield "accuracy", against_chance("How often the model is right", [row], performance["chance"])
+        yield "accuracy", against_chance("The model against chance", [row], performance["chance"])
     table = performance["confusion"]
     yield "confusion", confusion(classes, [row[:-1] for row in table], [row[-1] for row in table])
 
@@ -67,7 +67,7 @@ def _settings(
         yield name, against_chance(title, rows, chance)
     yield f"{name}-table", _settings_table(title, names, settings, classes)
     if linked := [
-        (label, found) for label, one in zip(names, settings, strict=True) if (found := one["margin"])
+        (label, one["margin"]) for label, one in zip(names, settings, strict=True) if one["margin"]
     ]:
         columns = {
             "name": Column("Setting"),
@@ -76,7 +76,7 @@ def _settings(
             "spearman": Column("Spearman's ρ", decimal),
             "spearman_p": Column("p of ρ", p_value),
         }
-        records = ({**found, "name": label} for label, found in linked)
+        records = ({**margin, "name": label} for label, margin in linked)
         yield (
             f"{name}-margin",
             Table.of(f"{title}: score against the questionnaire's margin", columns, records),
@@ -103,7 +103,12 @@ def _settings_table(
         Column("Balanced", share),
         _INTERVAL,
     ]
-    columns += [Column("Plain", share), _INTERVAL, Column("Bias", decimal), Column("Ties", count)]
+    columns += [
+        Column("Plain", share),
+        Column("95% interval (plain)", share, "interval"),
+        Column("Bias", decimal),
+        Column("Ties", count),
+    ]
     rows = (
         (
             *(name, *found["class_accuracy"], found["balanced_accuracy"], found["interval"]),
