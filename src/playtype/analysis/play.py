@@ -1,0 +1,107 @@
+"""Players' segments, numbered for counting, and a model's verdicts on them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from playtype.features.collect import combined
+from playtype.features.tables import FeatureTables
+from playtype.features.verdicts import judge_table
+from playtype.features.visits import changes, group_bounds
+from playtype.live.loading import Model
+from playtype.model.scopes import split_wide
+from playtype.program.compiler import PLAYER_COUNTS
+from playtype.strategies.arrays import Ints
+from playtype.study.schema import FeatureSettings
+
+
+@dataclass(frozen=True)
+class Play:
+    """The table by segment with a number for each player and game, since it is judged many times over.
+
+    A ready table counts as one segment for each player.
+    """
+
+    players: pd.Index
+    table: pd.DataFrame
+    given: pd.DataFrame
+    """What rules test that does not come from the segments, by player number."""
+
+    @classmethod
+    def of(cls, tables: FeatureTables, given: pd.DataFrame | None = None) -> Self:
+        table = tables.segments
+        if table is None:
+            table = pd.DataFrame({"player": tables.players.index, "session": "", "segment": ""})
+        player, players = pd.factorize(table["player"])
+        game = np.cumsum(changes(player) | changes(pd.factorize(table["session"])[0])) - 1
+        given = (pd.DataFrame() if given is None else given).reindex(players).reset_index(drop=True)
+        return cls(players, table.assign(player=player, session=game), given)
+
+    @cached_property
+    def player(self) -> Ints:
+        """Each segment's player."""
+        return np.asarray(self.table["player"])
+
+    @cached_property
+    def game(self) -> Ints:
+        """Each segment's game."""
+        return np.asarray(self.table["session"])
+
+    @cached_property
+    def game_player(self) -> Ints:
+        """Each game's player."""
+        return self.player[changes(self.game)]
+
+    def verdicts(self, model: Model, *, each_segment: bool = False) -> pd.DataFrame:
+        return judge_table(model.classifier, self.table, self.given, each_row=each_segment)
+
+    def holding(self, model: Model, values: pd.DataFrame) -> tuple[Model, Self]:
+        """The model and play in which these features keep each player's value throughout."""
+        columns = model.file.columns | dict.fromkeys(values, "number")
+        held = values.reindex(self.players).reset_index(drop=True)
+        given = pd.concat([self.given.drop(columns=held.columns, errors="ignore"), held], axis=1)
+        return Model(model.file.model_copy(update={"columns": columns})), replace(self, given=given)
+
+
+def places(owners: Ints) -> Ints:
+    """Each item's place, from 0, among its owner's. Owners are numbered from 0, in order."""
+    return np.asarray(np.arange(len(owners)) - group_bounds(owners)[owners])
+
+
+def features_of(model: Model) -> dict[str, FeatureSettings]:
+    return model.file.definitions.features if model.file.definitions else {}
+
+
+def rules_testing(model: Model, feature: str) -> list[int]:
+    rules = enumerate(model.file.rule_set.rules, 1)
+    return [number for number, rule in rules if any(test.feature == feature for test in rule.conditions)]
+
+
+def player_values(
+    tables: FeatureTables, names: Iterable[str], features: Mapping[str, FeatureSettings]
+) -> pd.DataFrame:
+    """Features by player, whether or not the study's table is wide or keeps the built-in counts."""
+    columns = {name: _player_value(tables, name, features) for name in names}
+    return pd.DataFrame(columns, index=tables.players.index)
+
+
+def _player_value(tables: FeatureTables, name: str, features: Mapping[str, FeatureSettings]) -> pd.Series:
+    if name in tables.players:
+        return tables.players[name]
+    assert tables.segments is not None and tables.activity is not None
+    if name in PLAYER_COUNTS:
+        segments, sessions = tables.activity["segments"], tables.activity["sessions"]
+        return (segments, sessions, segments / sessions)[PLAYER_COUNTS.index(name)].astype(float)
+    feature, segment = split_wide(name)
+    rows = tables.segments[["player", feature]]
+    if segment is not None:
+        rows = rows[tables.segments["segment"] == segment]
+    if rows.empty:
+        return pd.Series(np.nan, tables.players.index)
+    player, players = pd.factorize(rows["player"])
+    over = features[feature].over if feature in features else "mean"
+    return pd.Series(combined(rows[feature].to_numpy(float)[None], [over], group_bounds(player))[0], players)
