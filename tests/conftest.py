@@ -1,5 +1,7 @@
 import os
 import shutil
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -32,3 +34,9 @@ def data(shared):
 def tool():
     """Finds a program on the PATH. A test that lacks one skips, except in CI."""
     return lambda name: shutil.which(name) or _absent(name)
+
+
+@pytest.fixture(scope="session")
+def installed():
+    """Imports an optional package. A test that lacks one skips, except in CI."""
+    return lambda name: import_module(name) if find_spec(name) else _absent(name)

@@ -17,7 +17,10 @@ def test_the_maze_features_equal_the_original_games(data):
     expected = pd.read_csv(data / "cowley/expected_features.csv")
     assert ours["segment"].tolist() == expected.pop("level").astype(str).tolist()
     assert len(expected.columns) == 15
-    # The game logged six decimals.
+    # The game's own deviations are right to five decimals only, as pandas shows.
+    deviations = pd.read_csv(data / "cowley/moves.csv").groupby("level")["lives"].std()
+    np.testing.assert_allclose(ours["LivesSD"], deviations, rtol=0, atol=1e-12)
+    np.testing.assert_allclose(ours["LivesSD"], expected.pop("LivesSD"), rtol=0, atol=5e-6)
     np.testing.assert_allclose(ours[expected.columns], expected, rtol=0, atol=1e-6)
 
 

@@ -2,36 +2,45 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from playtype.api.study import Study
 from playtype.errors import PlaytypeError
-from playtype.features.collect import Pieces
+from playtype.features.collect import Keys
+from playtype.features.runner import Segments
+from playtype.features.tabulate import SEGMENT_KEYS, Layout
 from playtype.features.verdicts import judge_players, judge_segments
+from playtype.features.vocabulary import Floats
 from playtype.live.loading import Model
 
 
-def classify(study: Study, model: Model, by: str) -> pd.DataFrame:
+def classify_table(study: Study, model: Model, by: str) -> pd.DataFrame:
+    if by != "player":
+        raise PlaytypeError("A ready table has no segments, so its verdicts can only go by player.")
+    return judge_players(model.classifier, given_columns(study))
+
+
+def verdict_layout(study: Study, model: Model, by: str) -> Layout:
     """``study`` must already have the model's features."""
-    if by not in ("player", "segment") or (by == "segment" and study.inputs.table is not None):
-        raise PlaytypeError("Verdicts go by 'player' or, from logs, by 'segment'.")
-    if study.inputs.table is not None:
-        return judge_players(model.classifier, given_columns(study))
     given = given_columns(study) if model.file.columns and study.inputs.players_source is not None else None
-    pieces = Pieces([])
-    with study.extracting() as extraction:
-        for segments in extraction.segments(each_visit=by == "segment"):
-            verdicts = judge_segments(model.classifier, segments, given, each_segment=by == "segment")
-            pieces.add(verdicts, np.empty((0, len(verdicts["player"]))))
-    return pieces.table()
+    classifier, each_segment = model.classifier, by == "segment"
+
+    def rows(segments: Segments) -> tuple[Keys, Floats]:
+        verdicts = judge_segments(classifier, segments, given, each_segment=each_segment)
+        return verdicts, np.empty((0, len(verdicts["player"])))
+
+    keys = dict.fromkeys(SEGMENT_KEYS if each_segment else ["player"], pa.string())
+    return Layout(
+        keys | {"prediction": pa.string(), "score": pa.float64(), "rules": pa.string()},
+        [],
+        rows,
+        each_segment,
+    )
 
 
 def given_columns(study: Study) -> pd.DataFrame:
     """What a model's rules may test apart from events: a ready table's columns, and players' attributes."""
-    table = study.inputs.whole_table.sort_index() if study.inputs.table is not None else None
-    people = study.people() if study.inputs.players_source is not None else None
-    attributes = (
-        people.attributes.drop(columns=[] if table is None else table.columns, errors="ignore")
-        if people
-        else None
-    )
-    return pd.concat([table, attributes], axis=1)
+    tables = [study.inputs.whole_table.sort_index()] if study.inputs.table is not None else []
+    if study.inputs.players_source is not None and (people := study.people()):
+        tables.append(people.attributes.drop(columns=tables[0].columns if tables else [], errors="ignore"))
+    return pd.concat(tables, axis=1)

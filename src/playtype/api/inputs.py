@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from glob import escape
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,10 +14,10 @@ import pandas as pd
 
 from playtype.api.options import with_options
 from playtype.errors import PlaytypeError
-from playtype.features.extraction import Extraction, extracting, is_excluded
+from playtype.features.extraction import AnyLog, Extraction, extracting, is_excluded
 from playtype.features.meaning import describe_columns
 from playtype.features.tables import FeatureTables
-from playtype.logs.log import Log, open_log
+from playtype.logs.log import open_log
 from playtype.logs.people import People
 from playtype.logs.players import read_people
 from playtype.logs.table import read_table
@@ -37,11 +38,21 @@ class Inputs:
     events: Any = None
     players: Any = None
     table: Any = None
+    engine: str = "local"
+    master: str | None = None
 
-    def with_options(self, *, players: Any = None, **options: Any) -> Self:
+    def with_options(
+        self, *, players: Any = None, engine: str | None = None, master: str | None = None, **options: Any
+    ) -> Self:
+        if engine not in (None, "local", "spark") or (master and (engine or self.engine) != "spark"):
+            raise PlaytypeError("The engine is 'local' or 'spark', and only 'spark' takes a master.")
         players = Path(players) if isinstance(players, str | os.PathLike) else players
-        settings = with_options(self.settings, options)
-        return replace(self, settings=settings, players=self.players if players is None else players)
+        changes = {
+            key: value
+            for key, value in {"players": players, "engine": engine, "master": master}.items()
+            if value is not None
+        }
+        return replace(self, settings=with_options(self.settings, options), **changes)
 
     @property
     def players_source(self) -> Any:
@@ -55,13 +66,15 @@ class Inputs:
 
     def _pattern(self, name: str) -> str | Path:
         """A log's path, in which only what the study file says can be a wildcard."""
+        if "://" in name:
+            return name
         path = self._located(name)
         if path.exists() or self.file is None:
             return path
         return Path(escape(str(self.file.parent))) / Path(name.replace("\\", "/")).expanduser()
 
     @cached_property
-    def log(self) -> Log:
+    def log(self) -> AnyLog:
         source = (
             self.events
             if self.events is not None
@@ -72,11 +85,16 @@ class Inputs:
                 f'{self.file or "The study"} names no logs. Add files = ["logs/*.csv"] under [log].'
             )
         mapping = LogMapping(**{key: getattr(self.settings.log, key) for key in LogMapping.model_fields})
-        return open_log(
-            source,
-            mapping,
-            ignore=[path for path in (self.players_source, self.file) if isinstance(path, Path)],
-        )
+        ignore = [path for path in (self.players_source, self.file) if isinstance(path, Path)]
+        if self.engine == "local" and not type(source).__module__.startswith("pyspark"):
+            return open_log(source, mapping, ignore=ignore)
+        if not find_spec("pyspark"):
+            raise PlaytypeError(
+                "Spark is not installed. Install playtype with its spark extra: pip install '.[spark]'."
+            )
+        from playtype.logs.spark_files import open_on_spark
+
+        return open_on_spark(source, mapping, self.master, ignore)
 
     def files(self) -> list[Path]:
         """Every file that is read."""

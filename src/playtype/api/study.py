@@ -3,27 +3,29 @@
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import pandas as pd
 
+from playtype.api.fitting import fitted_to
 from playtype.api.inputs import FilePath, Inputs
 from playtype.errors import PlaytypeError
-from playtype.features.extraction import Extraction
+from playtype.features.extraction import Extraction, is_excluded
 from playtype.features.tables import FeatureTables
-from playtype.features.tabulate import by_segment, tabulate
+from playtype.features.tabulate import by_player, by_segment, gathered, left_on_cluster, tabulate
 from playtype.live.loading import Model
 from playtype.logs.people import People
-from playtype.program.compiler import Program, compile_program
+from playtype.program.compiler import PLAYER_COUNTS, Program, compile_program
 from playtype.program.definitions import definitions_of
 from playtype.study.loading import read_settings
-from playtype.study.schema import AnalysisSettings, StudySettings
+from playtype.study.schema import StudySettings
 
 if TYPE_CHECKING:
     from playtype.api.results import Results
 
+By = Literal["player", "segment"]
 Method = Literal["default", "paper"]
 
 
@@ -39,7 +41,8 @@ class Measured:
 class Study:
     """Every constructor takes the study file's keys as options, without their sections.
 
-    ``players`` is a file or a frame, and ``players_id`` its id column.
+    ``players`` is a file or a frame, and ``players_id`` its id column. ``engine="spark"``, with
+    ``master``, reads the logs on a cluster.
 
     >>> events = pd.DataFrame({"user": ["a", "a", "b"], "action": ["jump", "run", "jump"]})
     >>> study = Study.from_events(events, player="user", features={"jumps": "count_if(event = 'jump')"})
@@ -87,45 +90,38 @@ class Study:
 
     def for_model(self, model: Model) -> Self:
         """The same data, with the model's features. Its log mapping fills in what this study leaves unsaid."""
-        if (model.file.definitions is None) != (self.inputs.table is not None):
-            trained, give = (
-                ("logs", "logs") if model.file.definitions else ("a ready table", "one with --table")
-            )
-            raise PlaytypeError(f"This model was trained on {trained}. Give it {give}.")
-        stored = model.file.mapping.model_dump(exclude_defaults=True) if model.file.mapping else {}
-        own = self.settings.log.model_dump(exclude_defaults=True)
-        if own.get("format", stored.get("format")) != stored.get("format"):
-            stored = {"columns": stored.get("columns", {})}
-        if "time" in own:
-            stored.pop("time_unit", None)
-        analysis = AnalysisSettings(auto=False, difficulty=self.settings.analysis.difficulty)
-        settings = self.settings.model_copy(update={"analysis": analysis})
-        inputs = replace(self.inputs, settings=settings).with_options(**stored).with_options(**own)
-        return type(self)(inputs, model.classifier.program)
+        return type(self)(*fitted_to(self.inputs, model))
 
-    def classify(self, model: Model, by: Literal["player", "segment"] = "player") -> pd.DataFrame:
-        """The model's ``prediction``, ``score`` and ``rules`` for each player, or as each segment ended."""
-        from playtype.api.classify import classify
+    def features(self, by: By = "player", *, wide: bool = False, distributed: bool = False) -> pd.DataFrame:
+        """The feature table: ``player`` (then ``session`` and ``segment``, by segment), then the features.
 
-        return classify(self.for_model(model), model, by)
-
-    def features(self, by: Literal["player", "segment"] = "player", *, wide: bool = False) -> pd.DataFrame:
-        """The feature table: ``player`` (then ``session`` and ``segment``, by segment), then the features."""
-        if by not in ("player", "segment") or (wide and by == "segment"):
-            raise PlaytypeError(
-                "Features go by 'player' or by 'segment', and only those by player can be wide."
-            )
+        With ``distributed``, a study of a Spark frame gives a Spark frame, which stays on the cluster.
+        """
+        _check_by(by)
+        if wide and (by == "segment" or distributed):
+            raise PlaytypeError("The wide table has a row for each player, and is gathered in one place.")
         if self.inputs.table is not None:
             if wide or by == "segment":
                 raise PlaytypeError("A ready table has no segments, so its features can only go by player.")
             return with_player_column(self.tables().players)
-        with self.extracting() as extraction:
-            if by == "segment":
-                return by_segment(extraction)
-            exclude = self.settings.analysis.exclude
-            return with_player_column(
-                tabulate(extraction, wide=wide, with_segments=False, exclude=exclude).players
-            )
+        with self._extracting() as extraction:
+            if wide:
+                return with_player_column(self._tabulated(extraction, wide=True, with_segments=False).players)
+            program = extraction.program
+            layout = by_segment(program) if by == "segment" else by_player(program, self._counts())
+            return (left_on_cluster if distributed else gathered)(extraction, layout)
+
+    def classify(self, model: Model, by: By = "player", *, distributed: bool = False) -> pd.DataFrame:
+        """The model's ``prediction``, ``score`` and ``rules`` for each player, or as each segment ended."""
+        from playtype.api.classify import classify_table, verdict_layout
+
+        _check_by(by)
+        study = self.for_model(model)
+        if self.inputs.table is not None:
+            return classify_table(study, model, by)
+        layout = verdict_layout(study, model, by)
+        with study._extracting() as extraction:
+            return (left_on_cluster if distributed else gathered)(extraction, layout)
 
     def analyze(
         self,
@@ -146,7 +142,7 @@ class Study:
 
         return analyze(self, Choices(method, k, max_conditions, dict(names or {}), dict(setting or {}), seed))
 
-    def extracting(self) -> AbstractContextManager[Extraction]:
+    def _extracting(self) -> AbstractContextManager[Extraction]:
         analysis = self.settings.analysis
         automatic = not self._program.terms if analysis.auto is None else analysis.auto
         options = {
@@ -155,6 +151,15 @@ class Study:
             "required": analysis.required_segments,
         }
         return self.inputs.extracting(self._program, **options)
+
+    def _counts(self) -> list[str]:
+        """The built-in counts that the tables have."""
+        names = PLAYER_COUNTS if self.inputs.log.mapping.session else PLAYER_COUNTS[:2]
+        return [name for name in names if not is_excluded(name, self.settings.analysis.exclude)]
+
+    def _tabulated(self, extraction: Extraction, *, wide: bool, with_segments: bool) -> FeatureTables:
+        exclude = self.settings.analysis.exclude
+        return tabulate(extraction, self._counts(), wide=wide, with_segments=with_segments, exclude=exclude)
 
     def measured(self, wide: bool | None = None) -> Measured:
         """What an analysis starts from. It is kept, so a second analysis does not read the logs again."""
@@ -167,10 +172,8 @@ class Study:
                 tables, None, {"events": 0, "players": len(tables.players), "segments": 0, "left_out": {}}
             )
         else:
-            with self.extracting() as extraction:
-                tables = tabulate(
-                    extraction, wide=wide, with_segments=True, exclude=self.settings.analysis.exclude
-                )
+            with self._extracting() as extraction:
+                tables = self._tabulated(extraction, wide=wide, with_segments=True)
                 found = Measured(tables, extraction.program, extraction.account)
         return self._measured.setdefault(wide, found)
 
@@ -180,6 +183,11 @@ class Study:
     def people(self) -> People | None:
         """The players table, matched to the players in the logs."""
         return self.inputs.people(self.tables().players.index)
+
+
+def _check_by(by: str) -> None:
+    if by not in ("player", "segment"):
+        raise PlaytypeError(f"Tables go by 'player' or by 'segment', not by {by!r}.")
 
 
 def with_player_column(table: pd.DataFrame) -> pd.DataFrame:

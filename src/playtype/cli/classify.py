@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from playtype.cli.sources import ModelPath, Sources, takes_study
-from playtype.cli.tables import By, TableFile, check_output, write_table
+from playtype.cli.tables import By, TableFile, check_output, write_table, written_by_spark
 from playtype.errors import PlaytypeError
 from playtype.progress import logger
 
@@ -30,9 +30,9 @@ def classify(
     if sources.paths != ["-"]:
         if state:
             raise PlaytypeError("--state is for a live stream. Give - as the source.")
-        study = sources.study().for_model(loaded)
-        check_output(output, study)
-        return write_table(study.classify(loaded, by), output)
+        study = sources.study()
+        check_output(output, study.for_model(loaded))
+        return write_table(study.classify(loaded, by, distributed=written_by_spark(output, study)), output)
     if output or sources.flags_given:
         flag = "-o" if output else sources.flags_given[0]
         raise PlaytypeError(

@@ -37,6 +37,8 @@ _FLAGS = {
     "outcome": "A column of that table to report for each strategy.",
     "baseline": "A column to adjust the outcome for.",
     "table": "A ready table of features, one row a player, instead of logs.",
+    "engine": "local, or spark to read the logs on a cluster.",
+    "master": "With --engine spark, the cluster's address.",
 }
 
 

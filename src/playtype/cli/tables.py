@@ -1,5 +1,6 @@
 """``init`` and ``features``."""
 
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -55,7 +56,13 @@ def features(
     """Print or save the feature table."""
     study = sources.study()
     check_output(output, study)
-    write_table(study.features(by, wide=wide), output)
+    write_table(
+        study.features(by, wide=wide, distributed=not wide and written_by_spark(output, study)), output
+    )
+
+
+def written_by_spark(output: Path | None, study: "Study") -> bool:
+    return study.inputs.engine == "spark" and output is not None and output.suffix.lower() == ".parquet"
 
 
 def check_output(output: Path | None, study: "Study") -> None:
@@ -63,6 +70,8 @@ def check_output(output: Path | None, study: "Study") -> None:
         return
     if output.suffix.lower() not in (".csv", ".parquet"):
         raise PlaytypeError(f"Cannot tell what to write to {output}. End its name with .csv or .parquet.")
+    if output.exists() and written_by_spark(output, study):
+        raise PlaytypeError(f"{output} already exists. Move it, or choose another name with -o.")
     if output.exists() and any(output.samefile(path) for path in study.inputs.files()):
         raise PlaytypeError(
             f"{output} is one of the inputs, so it will not be replaced. Choose another name."
@@ -70,7 +79,11 @@ def check_output(output: Path | None, study: "Study") -> None:
 
 
 def write_table(table: "pd.DataFrame", output: Path | None) -> None:
-    if output and output.suffix.lower() == ".parquet":
+    if hasattr(type(table), "sparkSession"):
+        table.write.parquet(
+            re.sub(r"^(\w\w+):/", r"\1://", str(output))
+        )  # A Path drops a URL's second slash.
+    elif output and output.suffix.lower() == ".parquet":
         with replacing(output) as draft:
             table.to_parquet(draft, index=False)
     else:

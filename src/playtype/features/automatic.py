@@ -145,12 +145,15 @@ def _is_measurement(name: str, found: FieldCensus) -> bool:
     values = values[~np.isin(values, _placeholders(values))]
     if len(values) < 2 or values.min() == values.max() or np.median(np.abs(values)) >= 1e8:
         return False
-    if found.steps < len(values) / 10:  # About one value for each player, such as a final score.
+    steps = found.steps
+    if steps["all"] < len(values) / 10:  # About one value for each player, such as a final score.
         return True
-    ticking = found.rising + found.still >= 0.9 * found.steps and not _CLOCKS.isdisjoint(_words(name))
-    names_segment = not found.within_segments and not {"level", "stage", "episode"}.isdisjoint(_words(name))
+    ticking = steps["rising"] + steps["still"] >= 0.9 * steps["all"] and not _CLOCKS.isdisjoint(_words(name))
+    names_segment = not steps["within"] and not {"level", "stage", "episode"}.isdisjoint(_words(name))
     return (
-        found.still < found.steps and found.by_one < 0.9 * found.steps and not ticking and not names_segment
+        steps["still"] < steps["all"]
+        and steps["by one"] < 0.9 * steps["all"]
+        and not (ticking or names_segment)
     )
 
 
@@ -238,5 +241,5 @@ class _Writer:
             x = f"nullif({x}, {repr(placeholder).removesuffix('.0')})"
         short = name.rpartition(".")[2].strip("_") or name
         self.add(f"mean_{short}", f"avg({x})", f"average {short}")
-        if found.within_segments and not np.isin(values, (0, 1)).all():
+        if found.steps["within"] and not np.isin(values, (0, 1)).all():
             self.add(f"spread_{short}", f"stddev({x})", f"spread of {short}")

@@ -1,5 +1,6 @@
 """One look over a log, to choose its automatic features."""
 
+import zlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playtype.features.arrays import Indices
-from playtype.features.visits import changes, find_visits, group_bounds
+from playtype.features.visits import changes, find_visits, group_bounds, subset
 from playtype.features.vocabulary import Floats
 from playtype.logs.batch import Batch, Coded
 
-# Event names are counted in full; the rest needs only this many events.
-_ENOUGH_EVENTS = 1_000_000
+# Event names are counted in full; the rest needs only about this many events.
+_ENOUGH_EVENTS = 500_000
+_FEW_PLAYERS = 20
 
 
 @dataclass
@@ -21,47 +23,58 @@ class FieldCensus:
     """A numeric field's values, and how they move from one of a player's events to the next."""
 
     values: list[Floats] = field(default_factory=list)
-    steps: int = 0
-    still: int = 0
-    rising: int = 0
-    by_one: int = 0
-    within_segments: int = 0
-    """Steps that change the value without leaving the segment."""
+    steps: Counter[str] = field(default_factory=Counter)
+    """How many there are in ``all``, and of those: ``still``, ``rising``, ``by one``, and changes ``within``
+    a segment."""
 
-    def add(self, column: Floats, player: Indices, visit: Indices) -> None:
+    def take(self, column: Floats, player: Indices, visit: Indices) -> None:
         present = np.flatnonzero(column == column)
         values = column[present]
         same = ~changes(player[present])[1:]
         steps = np.diff(values)[same]
+        within = (steps != 0) & ~changes(visit[present])[1:][same]
+        kinds = {
+            "all": steps == steps,
+            "still": steps == 0,
+            "rising": steps > 0,
+            "by one": steps == 1,
+            "within": within,
+        }
         self.values.append(values)
-        self.steps += len(steps)
-        self.still += int((steps == 0).sum())
-        self.rising += int((steps > 0).sum())
-        self.by_one += int((steps == 1).sum())
-        self.within_segments += int((steps[~changes(visit[present])[1:][same]] != 0).sum())
+        self.steps.update({kind: int(which.sum()) for kind, which in kinds.items()})
 
 
 class Census:
-    def __init__(self, fields: Iterable[str]) -> None:
+    """Of a large log, it studies players chosen by their ids alone, so the order of the rows cannot matter."""
+
+    def __init__(self, fields: Iterable[str], events: int) -> None:
         self.players = 0
         self.events: Counter[str] = Counter()
         self.by_segment: Counter[tuple[str, str]] = Counter()
         self.transitions: Counter[tuple[str, str]] = Counter()
         self.gaps: list[Floats] = []
         self.fields = {name: FieldCensus() for name in fields}
-        self._studied = 0
+        self._one_in = 1 + events // _ENOUGH_EVENTS
+        self._room = 4 * _ENOUGH_EVENTS
 
-    def add(self, batch: Batch, counted: NDArray[np.bool_]) -> None:
+    def take(self, batch: Batch, counted: NDArray[np.bool_]) -> None:
         """Take in events that the program accepts; ``counted`` is false for mere context."""
-        firsts = group_bounds(np.array(batch.players, dtype=object))
-        self.players += len(firsts) - 1
-        event = batch.texts["event"]
+        players, event = set(batch.players), batch.texts["event"]
+        self.players += len(players)
         counts = np.bincount(event.codes[counted] + 1, minlength=len(event.names) + 1)[1:]
         self.events.update({event.names[code]: int(counts[code]) for code in np.flatnonzero(counts).tolist()})
-        if self._studied >= _ENOUGH_EVENTS:
-            return
-        self._studied += len(batch)
-        visits = find_visits(batch)
+        one_in = self._one_in if len(players) > _FEW_PLAYERS else 1
+        chosen = np.repeat(
+            [zlib.crc32(name.encode()) % one_in == 0 for name in batch.players], np.diff(batch.bounds)
+        )
+        chosen[np.flatnonzero(chosen)[self._room :]] = False
+        self._room -= int(chosen.sum())
+        if chosen.any():
+            self._study(subset(batch, chosen), counted[chosen])
+
+    def _study(self, batch: Batch, counted: NDArray[np.bool_]) -> None:
+        event, visits = batch.texts["event"], find_visits(batch)
+        firsts = group_bounds(np.array(batch.players, dtype=object))
         visit = np.arange(len(visits.starts)).repeat(visits.ends - visits.starts)
         player = np.arange(len(firsts) - 1).repeat(np.diff(batch.bounds[firsts]))
         before = Coded(np.where(changes(visit), -1, np.roll(event.codes, 1)), event.names)
@@ -70,7 +83,18 @@ class Census:
         gaps = batch.numbers["gap"]
         self.gaps.append(gaps[counted & (gaps > 0)])
         for name, census in self.fields.items():
-            census.add(np.where(counted, batch.numbers[name], np.nan), player, visit)
+            census.take(np.where(counted, batch.numbers[name], np.nan), player, visit)
+
+    def add(self, other: "Census") -> None:
+        """Take in the census of other players."""
+        self.players += other.players
+        self.events += other.events
+        self.by_segment += other.by_segment
+        self.transitions += other.transitions
+        self.gaps += other.gaps
+        for name, census in self.fields.items():
+            census.values += other.fields[name].values
+            census.steps += other.fields[name].steps
 
 
 def _pairs(first: Coded, second: Coded, counted: NDArray[np.bool_]) -> dict[tuple[str, str], int]:

@@ -77,39 +77,46 @@ def activity(segments: Segments) -> dict[str, NDArray[Any]]:
     }
 
 
+def wide_rows(segments: Segments, overs: Sequence[Over]) -> tuple[Keys, Floats]:
+    """A row for each player and segment value."""
+    player = np.arange(len(segments.players)).repeat(np.diff(segments.bounds))
+    pairs = player * (len(segments.names.names) + 1) + segments.names.codes + 1
+    rows = np.argsort(pairs, kind="stable")
+    bounds, named = group_bounds(pairs[rows]), segments.keys()
+    keys = {key: named[key][rows[bounds[:-1]]] for key in ("player", "segment")}
+    return keys, combined(segments.values, overs, bounds, rows)
+
+
 class Wide:
     """A column for each feature and segment value."""
 
-    def __init__(self, overs: Mapping[str, Over]) -> None:
-        self._overs = overs
-        self._pieces = Pieces(list(overs))
+    def __init__(self, features: Sequence[str]) -> None:
+        self._features = features
+        self._pieces = Pieces(features)
         self._segments: set[str] = set()
 
-    def add(self, segments: Segments) -> None:
-        codes = segments.names.codes
-        player = np.arange(len(segments.players)).repeat(np.diff(segments.bounds))
-        keys = player * (len(segments.names.names) + 1) + codes + 1
-        rows = np.argsort(keys, kind="stable")
-        bounds = group_bounds(keys[rows])
-        named = segments.keys()
-        found = {key: named[key][rows[bounds[:-1]]] for key in ("player", "segment")}
-        self._segments |= set(found["segment"]) - {""}
-        if len(self._segments) * len(self._overs) > MAX_WIDE_COLUMNS:
+    def add(self, keys: Keys, values: Floats) -> None:
+        self._segments |= set(keys["segment"]) - {""}
+        if len(self._segments) * len(self._features) > MAX_WIDE_COLUMNS:
             raise PlaytypeError(
-                f"The wide table would have over {MAX_WIDE_COLUMNS:,} columns: {len(self._overs)} features for"
+                f"The wide table would have over {MAX_WIDE_COLUMNS:,} columns: {len(self._features)} features for"
                 f" each of at least {len(self._segments):,} segments. Use fewer features or coarser segments."
             )
-        self._pieces.add(found, combined(segments.values, list(self._overs.values()), bounds, rows))
+        self._pieces.add(keys, values)
 
     def table(self, players: pd.Index) -> pd.DataFrame:
+        if not self._segments:
+            raise PlaytypeError(
+                "The wide table needs segments, and the log has none. Name their column with --segment."
+            )
         long = self._pieces.table()
         segments = pd.Index(sorted(self._segments, key=natural_order))
         row, column = players.get_indexer(long["player"]), segments.get_indexer(long["segment"])
         named = column >= 0
-        values = np.full((len(self._overs), len(segments), len(players)), np.nan)
-        for plane, feature in zip(values, self._overs, strict=True):
+        values = np.full((len(self._features), len(segments), len(players)), np.nan)
+        for plane, feature in zip(values, self._features, strict=True):
             plane[column[named], row[named]] = long[feature].to_numpy()[named]
-        columns = [f"{feature}@{segment}" for feature in self._overs for segment in segments]
+        columns = [f"{feature}@{segment}" for feature in self._features for segment in segments]
         return pd.DataFrame(values.reshape(len(columns), len(players)).T, players, columns, copy=False)
 
 

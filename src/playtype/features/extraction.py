@@ -1,64 +1,101 @@
 """From a log to its segments' features, with an account of every event."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from playtype.errors import PlaytypeError, did_you_mean
 from playtype.features.automatic import candidate_fields, propose
 from playtype.features.census import Census
-from playtype.features.runner import INCOMPLETE, Runner, Segments, fields_read
+from playtype.features.runner import Runner, Segments, Tally, fields_read
+from playtype.logs.batch import Batch
 from playtype.logs.log import Events, Log, UnknownField
 from playtype.program.check import BUILT_IN
 from playtype.program.compiler import Program, compile_program
 from playtype.progress import logger, working
 from playtype.study.schema import FeatureSettings
 
+if TYPE_CHECKING:
+    from playtype.logs.spark import SparkEvents, SparkLog
+
+AnyLog: TypeAlias = "Log | SparkLog"
+AnyEvents: TypeAlias = "Events | SparkEvents"
+Result = TypeVar("Result")
+
 
 class Extraction:
     """A program and the events that it runs over."""
 
-    def __init__(self, program: Program, events: Events, required: Sequence[str], notices: list[str]) -> None:
+    def __init__(
+        self, program: Program, events: AnyEvents, required: Sequence[str], notices: list[str]
+    ) -> None:
         self.program, self.events = program, events
         self._required, self._notices = required, notices
         self.account: dict[str, Any] = {}
-        """What was read and left out; filled in once all segments have been taken."""
+        """What was read and left out; filled in at the end of ``each``."""
 
-    def segments(self, *, each_visit: bool = False) -> Iterator[Segments]:
-        runner = Runner(self.program, self.events.count, self._required)
-        used: Counter[str] = Counter()
-        with working("Computing features", self.events.count) as advance:
-            for segments in runner.segments(self.events.batches(), each_visit=each_visit):
-                used["events"] += int(segments.events.sum())
-                used["players"] += len(segments.players)
-                used["sessions"] += int(segments.opens_session.sum())
-                used["segments"] += len(segments.events)
-                advance(int(segments.events.sum()))
-                yield segments
-        if not used["events"]:
-            raise _nothing_left(runner)
-        for reason, count in runner.left_out.items():
-            players = runner.players_left_out[reason]
-            logger.info(f"Left out {count:,} events{f' and {players:,} players' * bool(players)}: {reason}.")
-        definitions = self.program.definitions
+    def job(
+        self, work: Callable[[Segments], Result], each_visit: bool
+    ) -> Callable[[Iterator[Batch]], Iterator[Result | Tally]]:
+        """A function from batches to results, with a tally after each. It can be sent to a cluster."""
+        program, size, required = self.program, self.events.count, self._required
+
+        def run(batches: Iterator[Batch]) -> Iterator[Result | Tally]:
+            runner = Runner(program, size, required)
+            for batch in batches:
+                yield from map(work, runner.segments([batch], each_visit=each_visit))
+                yield runner.take_tally()
+
+        return run
+
+    def each(self, work: Callable[[Segments], Result], *, each_visit: bool = False) -> Iterator[Result]:
+        """What ``work`` makes of the segments, a few players at a time."""
+        tally = Tally()
+        yield from _tallied(self.events, self.job(work, each_visit), tally, "Computing features")
+        events, definitions = self.events, self.program.definitions
+        left_out = {**events.left_out, **tally.left_out}
+        for reason, count in left_out.items():
+            players = f" and {tally.players_left_out[reason]:,} players" * bool(
+                tally.players_left_out[reason]
+            )
+            example = f" The first is in {events.examples[reason]}" if reason in events.examples else ""
+            if count:
+                logger.info(f"Left out {count:,} event{'s' * (count > 1)}{players}: {reason}.{example}")
         windowed = definitions.first_segments or definitions.first_seconds
         self.account = {
-            **used,
-            "left_out": {**self.events.left_out, **runner.left_out},
-            "players_left_out": dict(+runner.players_left_out),
-            "window_covers_all_play": used["players"] - runner.cut_short if windowed else None,
-            "session_order": self.events.session_order,
-            "timed": self.events.timed,
-            "notices": [*self.events.notices, *self._notices],
+            **tally.used,
+            "left_out": left_out,
+            "first_left_out": events.places,
+            "players_left_out": dict(+tally.players_left_out),
+            "window_covers_all_play": tally.used["players"] - tally.cut_short if windowed else None,
+            "session_order": events.session_order,
+            "timed": events.timed,
+            "notices": self._notices,
         }
+
+
+def _tallied(
+    events: AnyEvents, job: Callable[[Iterator[Batch]], Iterator[Result | Tally]], total: Tally, doing: str
+) -> Iterator[Result]:
+    """The job's results. Its tallies are added to ``total``."""
+    with working(doing, events.count) as advance:
+        for result in job(events.batches()) if isinstance(events, Events) else events.apply(job):
+            if isinstance(result, Tally):
+                total.add(result)
+                advance(result.taken)
+            else:
+                yield result
+    if total.taken == total.left_out.total():
+        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in total.left_out.items())
+        raise PlaytypeError(
+            f"No events are left to analyse ({reasons}). Check where and required_segments against the log."
+        )
 
 
 @contextmanager
 def extracting(
-    log: Log,
+    log: AnyLog,
     program: Program,
     *,
     automatic: bool = False,
@@ -77,7 +114,7 @@ def extracting(
         raise program.first_use[error.field].error(f"{error}{_other_names(program, error.field)}") from None
     with events:
         _check_clock(program, events)
-        definitions, notices = program.definitions, []
+        definitions, notices = program.definitions, list(events.notices)
         if automatic:
             usable = [name for name in candidates if name not in events.unusable]
             proposal = propose(_census(program, events, usable, required), definitions, samples)
@@ -85,7 +122,7 @@ def extracting(
                 "fields": definitions.fields | proposal.fields,
                 "features": definitions.features | proposal.features,
             }
-            definitions, notices = definitions.model_copy(update=added), proposal.notices
+            definitions, notices = definitions.model_copy(update=added), notices + proposal.notices
         for notice in notices:
             logger.warning(notice)
         if automatic or exclude:
@@ -98,19 +135,22 @@ def is_excluded(name: str, patterns: Sequence[str]) -> bool:
     return any(name == pattern or fnmatchcase(name.casefold(), pattern.casefold()) for pattern in patterns)
 
 
-def _census(program: Program, events: Events, fields: list[str], required: Sequence[str]) -> Census:
-    probe = program.definitions.model_copy(
-        update={"features": {"pauses": FeatureSettings(expr="count(gap)")}, "types": program.types}
-    )
-    runner, census = Runner(compile_program(probe), events.count, required), Census(fields)
-    with working("Choosing features", events.count) as advance:
-        for batch in events.batches():
+def _census(program: Program, events: AnyEvents, fields: list[str], required: Sequence[str]) -> Census:
+    probe = {"features": {"pauses": FeatureSettings(expr="count(gap)")}, "types": program.types}
+    probing, size = compile_program(program.definitions.model_copy(update=probe)), events.count
+
+    def count(batches: Iterator[Batch]) -> Iterator[Census | Tally]:
+        runner, census = Runner(probing, size, required), Census(fields, size)
+        for batch in batches:
             if len(accepted := runner.accepted(batch)):
-                census.add(accepted, runner.counted(accepted))
-            advance(len(batch))
-    if not census.players:
-        raise _nothing_left(runner)
-    return census
+                census.take(accepted, runner.counted(accepted))
+            yield runner.take_tally()
+        yield census
+
+    whole = Census(fields, size)
+    for part in _tallied(events, count, Tally(), "Choosing features"):
+        whole.add(part)
+    return whole
 
 
 def _other_names(program: Program, field: str) -> str:
@@ -119,7 +159,7 @@ def _other_names(program: Program, field: str) -> str:
     return did_you_mean(field, [*program.definitions.fields, *BUILT_IN]).replace("Did", "Or did")
 
 
-def _check_clock(program: Program, events: Events) -> None:
+def _check_clock(program: Program, events: AnyEvents) -> None:
     """Without times, anything that rests on them would be silently missing or zero."""
     if events.timed or not any(node.value == "time" for node in program.inputs):
         return
@@ -127,13 +167,3 @@ def _check_clock(program: Program, events: Events) -> None:
     if term := program.first_use.get("time") or program.first_use.get("gap"):
         raise term.error(f"{term.value} is used, but {message}")
     raise PlaytypeError(f"first_seconds or seconds_since is used, but {message}")
-
-
-def _nothing_left(runner: Runner) -> PlaytypeError:
-    reasons = "; ".join(
-        f"{count:,} {reason}" if reason != INCOMPLETE else f"{count:,} because {reason}"
-        for reason, count in runner.left_out.items()
-    )
-    return PlaytypeError(
-        f"No events are left to analyse ({reasons}). Check where and required_segments against the log."
-    )

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
@@ -60,14 +60,27 @@ def fields_read(program: Program) -> tuple[list[str], list[str]]:
     ]
 
 
+@dataclass
+class Tally:
+    """What became of some events."""
+
+    taken: int = 0
+    used: Counter[str] = field(default_factory=Counter)
+    left_out: Counter[str] = field(default_factory=Counter)
+    players_left_out: Counter[str] = field(default_factory=Counter)
+    cut_short: int = 0
+    """How many players went on playing after the start-of-play window."""
+
+    def add(self, other: "Tally") -> None:
+        for name, amount in vars(other).items():
+            setattr(self, name, getattr(self, name) + amount)
+
+
 class Runner:
-    """Takes batches of whole players, and counts the events that the program leaves out."""
+    """Takes batches of whole players, and keeps a tally of their events."""
 
     def __init__(self, program: Program, events: int, required: Sequence[str] = ()) -> None:
-        self.left_out: Counter[str] = Counter()
-        self.players_left_out: Counter[str] = Counter()
-        self.cut_short = 0
-        """How many players went on playing after the start-of-play window."""
+        self._tally = Tally()
         self._required = required
         self._program = program
         self._vocabulary = Vocabulary()
@@ -86,10 +99,23 @@ class Runner:
                 values = self._plan(
                     visits.runs(each_visit), cache(partial(self._column, piece)), self._vocabulary
                 )
-                yield _segments(piece, visits, values)
+                found = _segments(piece, visits, values)
+                self._tally.used.update(
+                    events=len(piece),
+                    players=len(found.players),
+                    sessions=len(piece.sessions),
+                    segments=len(visits.last),
+                )
+                yield found
+
+    def take_tally(self) -> Tally:
+        """The tally since it was last taken."""
+        tally, self._tally = self._tally, Tally()
+        return tally
 
     def accepted(self, batch: Batch) -> Batch:
         """The events that reach the features, each with its segment and its gap."""
+        self._tally.taken += len(batch)
         batch = with_segments_filled(batch)
         keep = self._program.keep.outputs["keep"]
         if keep is not ops.TRUE:
@@ -112,7 +138,7 @@ class Runner:
         each, bounds = np.arange(len(batch) + 1), _player_bounds(batch)
         runs = Runs(each[:-1], each[1:], _flags(batch, bounds[:-1]), each[:-1], len(batch))
         gap, inside = clock(runs, partial(self._column, batch), self._vocabulary)
-        self.cut_short += int((inside[bounds[1:] - 1] == 0).sum())
+        self._tally.cut_short += int((inside[bounds[1:] - 1] == 0).sum())
         return self._without(replace(batch, numbers={**batch.numbers, "gap": gap}), inside > 0, AFTER_WINDOW)
 
     def counted(self, batch: Batch) -> NDArray[np.bool_]:
@@ -122,8 +148,8 @@ class Runner:
     def _without(self, batch: Batch, keep: NDArray[np.bool_], reason: str) -> Batch:
         kept = subset(batch, keep)
         if kept is not batch:
-            self.left_out[reason] += len(batch) - len(kept)
-            self.players_left_out[reason] += len(set(batch.players)) - len(set(kept.players))
+            self._tally.left_out[reason] += len(batch) - len(kept)
+            self._tally.players_left_out[reason] += len(set(batch.players)) - len(set(kept.players))
         return kept
 
     def _pieces(self, batch: Batch) -> Iterator[tuple[Batch, Visits]]:

@@ -1,50 +1,112 @@
-"""An extraction's feature tables."""
+"""An extraction's tables: gathered here, or left on a cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from playtype.errors import PlaytypeError
-from playtype.features.collect import Pieces, Wide, activity, combined
+from playtype.features.collect import Keys, Pieces, Wide, activity, combined, wide_rows
 from playtype.features.extraction import Extraction, is_excluded
 from playtype.features.meaning import describe
+from playtype.features.runner import Segments, Tally
 from playtype.features.tables import FeatureTables
+from playtype.features.vocabulary import Floats
+from playtype.logs.batch import Batch
+from playtype.logs.log import Events
+from playtype.program.compiler import PLAYER_COUNTS, Program
+
+SEGMENT_KEYS = ("player", "session", "segment")
 
 
-def by_segment(extraction: Extraction) -> pd.DataFrame:
-    pieces = Pieces(list(extraction.program.terms))
-    for segments in extraction.segments():
-        pieces.add(segments.keys(), segments.values)
+@dataclass(frozen=True)
+class Layout:
+    """A table's columns, and how a few players' segments become its rows."""
+
+    keys: dict[str, pa.DataType]
+    features: list[str]
+    rows: Callable[[Segments], tuple[Keys, Floats]] = field(repr=False)
+    each_visit: bool = False
+
+
+def by_segment(program: Program) -> Layout:
+    return Layout(
+        dict.fromkeys(SEGMENT_KEYS, pa.string()), list(program.terms), lambda s: (s.keys(), s.values)
+    )
+
+
+def by_player(program: Program, counts: Sequence[str], *, features: bool = True) -> Layout:
+    """Each player's features, and these of the built-in counts."""
+    overs = {name: feature.over for name, feature in program.definitions.features.items() if features}
+
+    def rows(segments: Segments) -> tuple[Keys, Floats]:
+        amounts = activity(segments)
+        built_in = amounts["segments"], amounts["sessions"], amounts["segments"] / amounts["sessions"]
+        values = combined(segments.values[: len(overs)], list(overs.values()), segments.bounds)
+        return {"player": segments.players}, np.vstack(
+            [values, *(built_in[PLAYER_COUNTS.index(c)] for c in counts)]
+        )
+
+    return Layout({"player": pa.string()}, [*overs, *counts], rows)
+
+
+def gathered(extraction: Extraction, layout: Layout) -> pd.DataFrame:
+    """The table, sorted by player and then in play order."""
+    pieces = Pieces(layout.features)
+    for keys, values in extraction.each(layout.rows, each_visit=layout.each_visit):
+        pieces.add(keys, values)
     return pieces.table()
 
 
+def left_on_cluster(extraction: Extraction, layout: Layout) -> Any:
+    """The table as a Spark frame, whose rows never pass through the driver."""
+    if isinstance(extraction.events, Events):
+        raise PlaytypeError("Only a study that runs on Spark can leave its results there.")
+    schema = pa.schema(layout.keys | dict.fromkeys(layout.features, pa.float64()))
+    job = extraction.job(layout.rows, layout.each_visit)
+
+    def record_batches(batches: Iterator[Batch]) -> Iterator[pa.RecordBatch]:
+        for rows in job(batches):
+            if not isinstance(rows, Tally):
+                columns = [*rows[0].values(), *rows[1]]
+                yield pa.record_batch(
+                    [pa.array(column, from_pandas=True) for column in columns], schema=schema
+                )
+
+    return extraction.events.frame(record_batches, schema)
+
+
 def tabulate(
-    extraction: Extraction, *, wide: bool, with_segments: bool, exclude: Sequence[str] = ()
+    extraction: Extraction, counts: Sequence[str], *, wide: bool, with_segments: bool, exclude: Sequence[str]
 ) -> FeatureTables:
     """The table by player (or the wide one), and the table by segment if it is wanted, in one pass."""
-    overs = {name: feature.over for name, feature in extraction.program.definitions.features.items()}
-    each_player, each_segment, widened = Pieces([] if wide else list(overs)), Pieces(list(overs)), Wide(overs)
-    for segments in extraction.segments():
-        if wide:
-            widened.add(segments)
-        if with_segments:
-            each_segment.add(segments.keys(), segments.values)
-        used = [] if wide else list(overs.values())
-        keys = {
-            f"@{name}" if name != "player" else name: values for name, values in activity(segments).items()
-        }
-        each_player.add(keys, combined(segments.values[: len(used)], used, segments.bounds))
-    players = each_player.table().set_index("player")
-    amounts = players.iloc[:, :3].rename(columns=lambda name: name.removeprefix("@"))
-    players = widened.table(players.index) if wide else players.iloc[:, 3:]
-    if wide and overs and players.columns.empty:
-        raise PlaytypeError(
-            "The wide table needs segments, and the log has none. Name their column with --segment."
-        )
-    counts = {"segments_played": amounts["segments"], "sessions_played": amounts["sessions"]}
-    if (amounts["sessions"] > 1).any():
-        counts["segments_per_session"] = amounts["segments"] / amounts["sessions"]
-    players = pd.concat([players, pd.DataFrame(counts, dtype=float)], axis=1)
-    players = players.drop(columns=[name for name in players if is_excluded(name, exclude)])
-    info = describe(extraction.program, players.columns)
-    return FeatureTables(players, info, each_segment.table() if with_segments else None, amounts)
+    program = extraction.program
+    overs = {name: feature.over for name, feature in program.definitions.features.items()}
+    layout = by_player(program, counts, features=not wide)
+    players, amounts, segments, widened = (
+        Pieces(layout.features),
+        Pieces([]),
+        Pieces(list(overs)),
+        Wide(list(overs)),
+    )
+
+    def rows(some: Segments) -> list[tuple[Keys, Floats]]:
+        found = [layout.rows(some), (activity(some), np.empty((0, len(some.players))))]
+        found += [(some.keys(), some.values)] if with_segments else []
+        return found + ([wide_rows(some, list(overs.values()))] if wide else [])
+
+    tables: list[Pieces | Wide] = [players, amounts, *[segments] * with_segments, *[widened] * wide]
+    for pieces in extraction.each(rows):
+        for table, (keys, values) in zip(tables, pieces, strict=True):
+            table.add(keys, values)
+    features = players.table().set_index("player")
+    if wide:
+        features = pd.concat([widened.table(features.index), features], axis=1)
+        features = features.drop(columns=[name for name in features if is_excluded(name, exclude)])
+    info = describe(program, features.columns)
+    return FeatureTables(
+        features, info, segments.table() if with_segments else None, amounts.table().set_index("player")
+    )

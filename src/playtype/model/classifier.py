@@ -1,6 +1,7 @@
 """A model, compiled: the features that its rules use, and the stage that gives the verdict."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from playtype.errors import PlaytypeError
 from playtype.model.file import ModelFile
@@ -27,6 +28,9 @@ class Classifier:
     values: dict[tuple[Scope, str], Node]
     """What the rules test, under each scope, as expressions of the verdict's state."""
     fired: dict[Scope, list[Node]]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return compile_model, (self.model,)
 
     def on_events(self, purpose: str) -> Program:
         """The program, provided that events alone are enough for a verdict."""

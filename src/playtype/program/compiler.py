@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from playtype.program import ops
 from playtype.program.check import BUILT_IN, Checker, FieldType
@@ -40,6 +41,10 @@ class Program:
     """Each feature, as parsed."""
     first_use: Mapping[str, Term]
     """Where each logged field is first named."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Nodes are equal only within one process, so a program travels as its definitions."""
+        return compile_program, (self.definitions,)
 
     @property
     def inputs(self) -> list[Node]:

@@ -1,0 +1,44 @@
+"""Reading a study's data as a model needs it."""
+
+from dataclasses import replace
+
+from playtype.api.inputs import Inputs
+from playtype.errors import PlaytypeError
+from playtype.live.loading import Model
+from playtype.program.compiler import Program, compile_program
+from playtype.progress import logger
+from playtype.study.schema import AnalysisSettings, StudySettings
+
+
+def fitted_to(inputs: Inputs, model: Model) -> tuple[Inputs, Program | None]:
+    """The inputs with the model's log mapping beneath their own, and the program to run over them."""
+    if (model.file.definitions is None) != (inputs.table is not None):
+        trained, give = ("logs", "logs") if model.file.definitions else ("a ready table", "one with --table")
+        raise PlaytypeError(f"This model was trained on {trained}. Give it {give}.")
+    settings = inputs.settings
+    stored = model.file.mapping.model_dump(exclude_defaults=True) if model.file.mapping else {}
+    own = settings.log.model_dump(exclude_defaults=True)
+    if own.get("format", stored.get("format")) != stored.get("format"):
+        stored = {"columns": stored.get("columns", {})}
+    if own.get("time", stored.get("time")) != stored.get("time"):
+        stored.pop("time_unit", None)
+    analysis = AnalysisSettings(auto=False, difficulty=settings.analysis.difficulty)
+    fitted = replace(inputs, settings=settings.model_copy(update={"analysis": analysis}))
+    program = model.classifier.program
+    with inputs.placing_errors():
+        return fitted.with_options(**stored).with_options(**own), program and _narrowed(program, settings)
+
+
+def _narrowed(program: Program, settings: StudySettings) -> Program:
+    """The model's program, which also drops what the study's own ``where`` does."""
+    definitions, log = program.definitions, settings.log
+    if log.context not in (None, definitions.context):
+        logger.warning(
+            "The model keeps the context that it was trained with, so the one given here is not used."
+        )
+    if log.where in (None, definitions.where):
+        return program
+    where = f"({definitions.where}\n) and ({log.where}\n)" if definitions.where else log.where
+    return compile_program(
+        definitions.model_copy(update={"where": where, "fields": settings.fields | definitions.fields})
+    )
