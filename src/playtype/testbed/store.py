@@ -28,7 +28,7 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.study_path, self.briefing_path = folder / STUDY, folder / "briefing.txt"
-        self._players, self._logs, self._records = folder / PLAYERS, folder / LOGS, folder / "participants"
+        self._players, self._logs, self._records = folder / PLAYERS, folder / LOGS, folder / "records"
         self._make_folders(folder)
         starters = {
             self.study_path: _HEADING + study_text("maze"),
