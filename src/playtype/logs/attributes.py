@@ -16,11 +16,15 @@ _PERSONAL = re.compile(
     r"|(recipient)?(first|last|full|sur|user|nick|player|student|participant|)name|.*phone(number)?"
     r"|(location)?(latitude|longitude)|externalreference|.*address|post(al)?code|zip(code)?"
 )
-_CODES = re.compile(r".*(gender|sex|group|condition|cohort|class|school|country|ethnicity|race|region|team|arm)(code)?")
+_DATES = re.compile(r"(start|end|recorded|birth|submit)?date(time|ofbirth)?|dob|timestamp")
+_CODES = re.compile(
+    r".*(gender|sex|group|condition|cohort|class|school|country|ethnicity|race|region|team|arm)(code)?"
+)
 _SCALES = [
     scale.split(", ")
     for scale in (
-        "strongly disagree, disagree, somewhat disagree, slightly disagree, neutral, neither agree nor disagree, "
+        "strongly disagree, disagree, somewhat disagree, slightly disagree, neutral, neither agree "
+        "nor disagree, "
         "slightly agree, somewhat agree, agree, strongly agree",
         "never, very rarely, rarely, seldom, occasionally, sometimes, often, usually, very often, always",
         "never, yearly, monthly, weekly, daily",
@@ -48,13 +52,13 @@ def guess_kind(cells: pd.Series) -> tuple[AttributeKind | None, str]:
         return None, "the same for everyone" if distinct else "empty"
     if _PERSONAL.fullmatch(folded(name)) or is_unnamed(name):
         return None, "an id or personal detail"
+    if _DATES.fullmatch(folded(name)) or given.str.match(r"\d+[-/.]\d+[-/.]\d+").mean() > 0.5:
+        return None, "a date"
     numbers, words = numbers_of(given)
     if len(words) <= 0.1 * len(given) and (words.empty or numbers.nunique() > _MOST_STEPS):
         if numbers.nunique() < 2:
             return None, "the same for everyone"
         return _number_kind(name, numbers.dropna())
-    if given.str.match(r"\d+[-/.]\d+[-/.]\d+").mean() > 0.5:
-        return None, "a date"
     if distinct > _MOST_CATEGORIES or (distinct > 0.6 * len(given) and distinct > 5):
         return None, "an id or free text"
     return "ordinal" if distinct > 2 and levels(given) else "nominal", ""

@@ -62,7 +62,8 @@ def flags(mask: pa.Array) -> Mask:
 
 
 def is_text(kind: pa.DataType) -> bool:
-    return bool(types.is_string(kind.value_type if types.is_dictionary(kind) else kind))
+    kind = kind.value_type if types.is_dictionary(kind) else kind
+    return kind in (pa.string(), pa.large_string(), pa.string_view(), pa.json_())
 
 
 def spelled(column: pa.Array) -> pa.Array:
@@ -70,6 +71,8 @@ def spelled(column: pa.Array) -> pa.Array:
     kind = column.type
     if types.is_dictionary(kind):
         return spelled(column.dictionary).take(column.indices)
+    if kind == pa.json_():
+        return column.storage
     if isinstance(kind, pa.BaseExtensionType):
         return pa.array(map(as_text, column.to_pylist()), pa.string())
     if types.is_nested(kind):

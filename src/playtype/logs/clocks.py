@@ -85,7 +85,8 @@ def _date_order(key: str, column: str, made: dict[str, Any], sample: Sample) -> 
         return "day_first"
     first, mark, second, year = min(days)
     raise PlaytypeError(
-        f"In {sample.sources[0]}, dates such as {mark.join([first, second, year])} in {key!r} could have the day or "
+        f"In {sample.sources[0]}, dates such as {mark.join([first, second, year])} in {key!r} could "
+        f"have the day or "
         f"the month first. Say which: --time 'day_first({column})' or --time 'month_first({column})', "
         "or the same as time under [log] in the study file."
     )

@@ -48,7 +48,9 @@ class Parquet(Source):
                 columns = (footer.schema.column(index) for index in range(footer.num_columns))
                 texts = [column.path for column in columns if column.physical_type == "BYTE_ARRAY"]
                 flat = [path for path in texts if "." not in path]
-                with pq.ParquetFile(content, metadata=footer, read_dictionary=flat, pre_buffer=False) as parquet:
+                with pq.ParquetFile(
+                    content, metadata=footer, read_dictionary=flat, pre_buffer=False
+                ) as parquet:
                     yield parquet
             except pa.ArrowException as error:
                 raise PlaytypeError(f"Cannot read {self} as Parquet: {error}") from None

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import reduce
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,12 +16,22 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from playtype.errors import PlaytypeError
-from playtype.logs import layout
+from playtype.logs import casts, layout
 from playtype.logs.files import File
+from playtype.logs.numerals import plain_numbers
 from playtype.logs.source import BLOCK_BYTES, BLOCK_ROWS, CUT_OFF, FAULT, ROW, Pick, TextSource, numbered
 
 _WRONG_WIDTH = "wrong number of cells"
 _LINES_SEEN = 400
+_QUOTED_NUMBER = re.compile(r'"-?\d{1,3}(,\d{3})+(\.\d+)?"')
+
+
+class _Mark(NamedTuple):
+    """A place from which reading can start again."""
+
+    row: int
+    offset: int
+    line: int
 
 
 class Delimited(TextSource):
@@ -38,9 +48,13 @@ class Delimited(TextSource):
         escaped = '\\"' in start and bool(re.search(rf'{cell}"[{{\[]+\\"', start, re.MULTILINE))
         self._json_cells = escaped and self.separator == "\t"
         self._escape = "\\" if escaped and not self._json_cells else None
-        self._padded_quotes = f'{self.separator} "' in start and bool(re.search(rf'(?m)^[^"{{]*{cell} +"', start))
+        self._padded_quotes = f'{self.separator} "' in start and bool(
+            re.search(rf'(?m)^[^"{{]*{cell} +"', start)
+        )
+        self._respells = self.separator != "," or ('"' in head and bool(_QUOTED_NUMBER.search(head)))
         self._header, self._skipped = self._find_header(lines)
         self._preamble = len("".join(lines[: self._skipped]).encode())
+        self._marks: list[_Mark] = []
         self.check_width(len(self._header))
         self._names = layout.column_names(self._header)
 
@@ -52,23 +66,27 @@ class Delimited(TextSource):
             return
         # Only a whole row shows that it is blank, and spreadsheets, which leave such rows, save small files.
         names = self._names if self.file.size < BLOCK_BYTES else pick(self._names) or self._names[:1]
-        done = 0
+        self._marks = [_Mark(0, self._preamble, self._skipped + 1)]
         if not self._padded_quotes:
             with suppress(pa.ArrowInvalid):
-                for table in self._regular(names):
+                for table, block in self._regular(names):
                     if self._may_hide_rows(table):
                         break
-                    yield self._tidy(numbered(table, done), names)
-                    done += len(table)
+                    row, offset, line = self._marks[-1]
+                    self._marks.append(
+                        _Mark(row + len(table), offset + len(block), line + _count(block, "\n"))
+                    )
+                    yield self._tidy(numbered(table, row), names)
                 else:
                     return
-        rows = islice(self._rows(), done, None)
-        while block := list(islice(rows, BLOCK_ROWS)):
-            yield self._tidy(numbered(self._irregular(block, names), done), names)
-            done += len(block)
+        rows, done = self._rows(self._marks[-1]), self._marks[-1].row
+        while run := list(islice(rows, BLOCK_ROWS)):
+            yield self._tidy(numbered(self._irregular(run, names), done), names)
+            done += len(run)
 
     def locate(self, row: int) -> tuple[str, str]:
-        cells, line, _ = next(islice(self._rows(), row, None))
+        mark = max(mark for mark in self._marks if mark.row <= row)
+        cells, line, _ = next(islice(self._rows(mark), row - mark.row, None))
         return f"line {line:,}", self.separator.join(cells)
 
     def _find_header(self, lines: list[str]) -> tuple[list[str], int]:
@@ -83,7 +101,7 @@ class Delimited(TextSource):
         header = layout.find_header([row for row, _ in seen])
         return ([], 0) if header is None else seen[header]
 
-    def _regular(self, names: list[str]) -> Iterator[pa.Table]:
+    def _regular(self, names: list[str]) -> Iterator[tuple[pa.Table, bytes]]:
         parse = pyarrow.csv.ParseOptions(
             delimiter=self.separator,
             quote_char=not self._json_cells and '"',
@@ -96,11 +114,13 @@ class Delimited(TextSource):
             null_values=[""],
             strings_can_be_null=True,
         )
-        read = pyarrow.csv.ReadOptions(column_names=self._names, use_threads=False, block_size=2 * BLOCK_BYTES)
+        read = pyarrow.csv.ReadOptions(
+            column_names=self._names, use_threads=False, block_size=2 * BLOCK_BYTES
+        )
         with self.file.utf8() as stream:
             stream.read(self._preamble)
             for block in self._blocks(stream):
-                yield pyarrow.csv.read_csv(pa.BufferReader(block), read, parse, convert)
+                yield pyarrow.csv.read_csv(pa.BufferReader(block), read, parse, convert), block
 
     def _blocks(self, stream: BinaryIO) -> Iterator[bytes]:
         """Runs of whole rows: each ends at a line end with an even number of quotes before it."""
@@ -115,10 +135,7 @@ class Delimited(TextSource):
             yield b"".join(parts)
 
     def _quotes(self, text: bytes) -> int:
-        if b'"' not in text:
-            return 0
-        count = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord('"')))
-        return count - text.count(b'\\"') if self._escape else count
+        return _count(text, '"') - (text.count(b'\\"') if self._escape else 0)
 
     def _may_hide_rows(self, table: pa.Table) -> bool:
         """Whether a cell of the last column holds what looks like a row, as after a stray quote."""
@@ -139,21 +156,25 @@ class Delimited(TextSource):
             strict=strict,
         )
 
-    def _rows(self) -> Iterator[tuple[list[str], int, bool]]:
+    def _rows(self, start: _Mark) -> Iterator[tuple[list[str], int, bool]]:
         """Each row's cells, its first line, and whether the file stops in the middle of it."""
         text: list[str] = []
 
         def remembered() -> Iterator[str]:
-            for line in islice(self.lines(), self._skipped, None):
+            for line in self.lines(start.offset):
                 text.append(line)
                 yield line
 
-        line = self._skipped + 1
+        line = start.line
         try:
             for cells in self._reader(remembered()):
                 unclosed = (len(text) > 1 or text[0][-1] not in "\r\n") and self._is_unclosed(text, line)
                 if cells:
-                    yield cells, line, unclosed or (text[-1][-1] not in "\r\n" and len(cells) < len(self._names))
+                    yield (
+                        cells,
+                        line,
+                        unclosed or (text[-1][-1] not in "\r\n" and len(cells) < len(self._names)),
+                    )
                 line += len(text)
                 text.clear()
         except csv.Error:
@@ -204,13 +225,11 @@ class Delimited(TextSource):
         if len(names) == len(self._names) and all(table[name].null_count for name in names):
             filled = [pc.is_valid(table[name]) for name in names]
             table = table.filter(reduce(pc.or_, filled))
-        if self.separator == "," or not len(table):
+        if not self._respells:
             return table
-        columns = {name: table[name].combine_chunks() for name in table.column_names}
-        for name in names:
-            cells = _decoded(columns[name]) if self._json_cells else columns[name]
-            columns[name] = layout.with_decimal_points(cells, self.separator)
-        return pa.table(columns)
+        columns = {name: casts.whole(table[name]) for name in table.column_names}
+        cells = {name: _decoded(columns[name]) if self._json_cells else columns[name] for name in names}
+        return pa.table(columns | plain_numbers(cells, self.separator, self.notices))
 
     def _without_headers(self, table: pa.Table, names: list[str]) -> pa.Table:
         """Drop the headers that come again where files were joined."""
@@ -232,6 +251,11 @@ class Delimited(TextSource):
                     "Give the joined files separately."
                 )
         return table.filter(pc.invert(pc.is_in(table[ROW], pa.array(repeats, pa.int64()))))
+
+
+def _count(text: bytes, mark: str) -> int:
+    """Several times faster than ``bytes.count``, and it lets other threads run."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(mark)))
 
 
 def _rejoined(cells: list[str], separator: str) -> list[str]:

@@ -11,9 +11,10 @@ _SETTINGS = """
 set global TimeZone = 'UTC';
 set global Calendar = 'gregorian';
 create macro last_part(x) as nullif(regexp_extract(x, '([^/#]*)[/#]*$', 1), '');
-create macro full_year(x) as regexp_replace(x, '^(\\d\\d)-', '20\\1-');
-create macro day_first(x) as full_year(regexp_replace(x, '^(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d+)', '\\3-\\2-\\1'));
-create macro month_first(x) as full_year(regexp_replace(x, '^(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d+)', '\\3-\\1-\\2'));
+create macro dated(x, order_) as regexp_replace(
+    regexp_replace(x, '^(\\d\\d?)[-/.](\\d\\d?)[-/.](\\d+)', order_), '^(\\d\\d)-', '20\\1-');
+create macro day_first(x) as dated(x, '\\3-\\2-\\1');
+create macro month_first(x) as dated(x, '\\3-\\1-\\2');
 set lock_configuration = true;
 """
 _lock = threading.Lock()
@@ -36,7 +37,9 @@ def select(sql: str, columns: Mapping[str, Any]) -> list[pa.Array]:
         raise QueryError(str(error).partition("\n")[0]) from None
     finally:
         cursor.close()
-    return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+    return [
+        column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns
+    ]
 
 
 def literal(text: str) -> str:

@@ -14,7 +14,7 @@ from playtype.errors import PlaytypeError
 from playtype.logs import limits
 from playtype.logs.batch import Batch
 from playtype.logs.mapper import NO_PLAYER, Mapped, Mapper
-from playtype.logs.names import folded, listing
+from playtype.logs.names import listing
 from playtype.logs.ordering import REPEATED, VOIDED
 from playtype.logs.parallel import ahead
 from playtype.logs.reading import ROW_BITS, locate
@@ -39,7 +39,7 @@ class Events:
         """The same, with only the file's name and the line."""
         self.notices: list[str] = []
         self.unusable: list[str] = []
-        """The optional fields that have a value which is no number, or that no event has."""
+        """The optional fields that have a value which is no number."""
         self.seen: set[str] = set()
         self.timed = False
         self.session_order: Literal["given", "clock", "position"] = "position"
@@ -75,7 +75,9 @@ class Events:
             self._store.add(mapped.events)
             self._leave_out(mapped.left_out)
             if len(mapped.events):
-                ends = np.searchsorted(mapped.events["position"].to_numpy(), np.arange(len(self._kept) + 1) << ROW_BITS)
+                ends = np.searchsorted(
+                    mapped.events["position"].to_numpy(), np.arange(len(self._kept) + 1) << ROW_BITS
+                )
                 self._kept += np.diff(ends)
             self.seen |= mapped.seen
             self.unusable = sorted({*self.unusable, *mapped.unusable})
@@ -102,22 +104,34 @@ class Events:
             self.session_order = "clock"
         for (_, reason), position in sorted(self._first.items()):
             if reason not in self.examples:
-                source, place, _ = found = locate(self._sources, position)
-                self.examples[reason] = _example(*found)
-                # A file that is one player's has their id for a name.
-                private = any(name.startswith("file.") for name in self._mapper.inputs_of(self._mapper.keys["player"]))
-                name = "a player's file" if private else source.file.plain.name if source.file else str(source)
-                self.places[reason] = f"{name}, {place}"
+                source, place, text = locate(self._sources, position)
+                self.examples[reason] = _example(source, place, text)
+                self.places[reason] = f"{self._public_name(source)}, {place}"
         if not self.count:
-            raise PlaytypeError(f"No events are left in {listing(map(str, self._sources), 3)}: {self.examples}")
+            reasons = "; ".join(f"{reason}, as in {example}" for reason, example in self.examples.items())
+            raise PlaytypeError(f"No events are left in {listing(map(str, self._sources), 3)}: {reasons}")
         self.notices += [*self._file_notices(), *self._order_notices(), *self._spelling_notices()]
+
+    def _public_name(self, source: Source) -> str:
+        """A file's name, unless it has a player's id in it."""
+        if not source.file:
+            return str(source)
+        name = source.file.plain.name
+        named_after = "file.stem" in self._mapper.inputs_of(self._mapper.keys["player"])
+        return (
+            "a player's file"
+            if named_after or any(id in name for id in self._store.names["player"])
+            else name
+        )
 
     def _leave_out(self, left_out: dict[str, NDArray[np.int64]]) -> None:
         for reason, positions in left_out.items():
             self.left_out[reason] = self.left_out.get(reason, 0) + len(positions)
             positions = np.sort(positions)
             files, firsts, counts = np.unique(positions >> ROW_BITS, return_index=True, return_counts=True)
-            for file, first, count in zip(files.tolist(), positions[firsts].tolist(), counts.tolist(), strict=True):
+            for file, first, count in zip(
+                files.tolist(), positions[firsts].tolist(), counts.tolist(), strict=True
+            ):
                 self._unused[file, reason] += count
                 self._first[file, reason] = min(first, self._first.get((file, reason), first))
 
@@ -129,18 +143,26 @@ class Events:
         lost, allowed = sum(reasons.total() for reasons in faults.values()), self._mapper.mapping.max_left_out
         for file, reasons in sorted(faults.items()):
             unusable, total = reasons.total(), reasons.total() + self._kept[file]
-            many = unusable > _FEW or lost >= self._kept.sum() or lost > max(_FEW, allowed * (lost + self._kept.sum()))
+            many = (
+                unusable > _FEW
+                or lost >= self._kept.sum()
+                or lost > max(_FEW, allowed * (lost + self._kept.sum()))
+            )
             if many and (unusable > allowed * total or not self._kept.any()):
                 reason = reasons.most_common(1)[0][0]
                 example = _example(*locate(self._sources, self._first[file, reason]))
                 raise PlaytypeError(
-                    f"{unusable:,} of the {total:,} events in {self._sources[file]} cannot be used, most of them for "
+                    f"{unusable:,} of the {total:,} events in {self._sources[file]} cannot be used, "
+                    f"most of them for "
                     f"this reason: {reason}. The first is {example}\n{self._advice(reason)} To go on without "
                     f"them, raise max_left_out under [log] in the study file (it is {allowed:g})."
                 )
 
     def _advice(self, reason: str) -> str:
-        key = next((key for key in ("player", "event", "time") if reason.startswith((f"no {key}", f"{key} is"))), None)
+        key = next(
+            (key for key in ("player", "event", "time") if reason.startswith((f"no {key}", f"{key} is"))),
+            None,
+        )
         if key:
             return f"The {key} is read from {getattr(self._mapper.mapping, key)!r}; --{key} names another column or an expression."
         if reason.endswith("is not a number"):
@@ -167,10 +189,14 @@ class Events:
         elif odd["untimed"]:
             yield f"{_events(odd['untimed'])} logged with no time; each stays after the event above it."
         if odd["against the clock"]:
-            yield f"{_events(odd['against the clock'])} earlier by the clock than the event before; the order column decides."
+            yield (
+                f"{_events(odd['against the clock'])} earlier by the clock than the event before; "
+                f"the order column decides."
+            )
         if odd["out of time order"] and not self._clock:
             yield (
-                f"{_events(odd['out of time order'])} out of time order, and sorted. If the time starts again in "
+                f"{_events(odd['out of time order'])} out of time order, and sorted. If the time "
+                f"starts again in "
                 'each game or level, name the session, or set order = "file.position".'
             )
 

@@ -20,7 +20,9 @@ _TEXT_FUNCTIONS = (
     "starts_with string_split strip_accents strpos substr substring translate trim ucase upper "
     "json_array_length json_extract json_extract_string"
 )
-_NUMBER_FUNCTIONS = "abs ceil ceiling exp floor greatest least ln log log10 log2 mod pow power round sign sqrt trunc"
+_NUMBER_FUNCTIONS = (
+    "abs ceil ceiling exp floor greatest least ln log log10 log2 mod pow power round sign sqrt trunc"
+)
 _TIME_FUNCTIONS = (
     "date_diff date_part date_trunc day day_first epoch epoch_ms epoch_us extract hour minute month "
     "month_first strftime strptime to_timestamp try_strptime week year"
@@ -28,16 +30,47 @@ _TIME_FUNCTIONS = (
 FUNCTIONS = frozenset(
     f"cast coalesce if ifnull nullif try_cast {_TEXT_FUNCTIONS} {_NUMBER_FUNCTIONS} {_TIME_FUNCTIONS}".split()
 )
-_KEYWORDS = frozenset("and between case else ilike in is like not or then when from decimal numeric".split())
+_KEYWORDS = frozenset(
+    ["and", "between", "case", "else", "from", "ilike", "in", "is", "like", "not", "or", "then", "when"]
+)
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Neg, exp.Pow, exp.Abs, exp.Ceil)
-_MATHS = (exp.Floor, exp.Round, exp.Sqrt, exp.Ln, exp.Log, exp.Exp, exp.Sign, exp.Greatest, exp.Least, exp.UnixToTime)
+_MATHS = (
+    exp.Floor,
+    exp.Round,
+    exp.Sqrt,
+    exp.Ln,
+    exp.Log,
+    exp.Exp,
+    exp.Sign,
+    exp.Greatest,
+    exp.Least,
+    exp.UnixToTime,
+)
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In)
 _SYNTAX = (
-    *(exp.Column, exp.Identifier, exp.Literal, exp.Null, exp.Boolean, exp.Paren, exp.Not, exp.Neg, exp.Binary),
+    *(
+        exp.Column,
+        exp.Identifier,
+        exp.Literal,
+        exp.Null,
+        exp.Boolean,
+        exp.Paren,
+        exp.Not,
+        exp.Neg,
+        exp.Binary,
+    ),
     *(exp.Between, exp.In, exp.Func, exp.DataType, exp.DataTypeParam, exp.Bracket, exp.Slice, exp.Var),
     *(exp.JSONPath, exp.JSONPathPart, exp.Interval),
 )
-_REFUSED = (exp.AggFunc, exp.Dot, exp.Array, exp.Struct, exp.CurrentDate, exp.CurrentTime, exp.CurrentTimestamp)
+_REFUSED = (
+    exp.AggFunc,
+    exp.Dot,
+    exp.Array,
+    exp.Struct,
+    exp.CurrentDate,
+    exp.CurrentTime,
+    exp.CurrentTimestamp,
+)
 
 
 @dataclass(frozen=True)
@@ -86,7 +119,7 @@ def parse(text: str, growth_of: Callable[[str], float] = lambda field: 1) -> Exp
     except (SqlglotError, RecursionError):
         raise PlaytypeError(
             "It is neither a column nor a SQL expression. "
-            'In an expression, write text in \'single quotes\' and an odd column name in "double quotes".'
+            "In an expression, write text in 'single quotes' and an odd column name in \"double quotes\"."
         ) from None
 
 
@@ -100,7 +133,9 @@ def _check_calls(text: str) -> None:
         name = token.text.lower()
         is_call = following.token_type == sqlglot.TokenType.L_PAREN and any(map(str.isalnum, name))
         if is_call and name not in FUNCTIONS | _KEYWORDS:
-            raise PlaytypeError(f"{token.text}() is not a function that can be used here.{did_you_mean(name, FUNCTIONS)}")
+            raise PlaytypeError(
+                f"{token.text}() is not a function that can be used here.{did_you_mean(name, FUNCTIONS)}"
+            )
 
 
 def _check_syntax(tree: exp.Expr) -> None:
@@ -132,7 +167,11 @@ def _growth(node: exp.Expr, growth_of: Callable[[str], float]) -> float:
         factor = len(new.name) / max(shortest, 1) if everywhere else new.name.count("\\")
         return max(parts[0], 1) * max(factor, 1)
     joins = isinstance(node, exp.DPipe | exp.Concat | exp.ConcatWs)
-    return sum(parts) * (len(parts) if isinstance(node, exp.ConcatWs) and parts[0] >= 1 else 1) if joins else max(parts, default=0)
+    return (
+        sum(parts) * (len(parts) if isinstance(node, exp.ConcatWs) and parts[0] >= 1 else 1)
+        if joins
+        else max(parts, default=0)
+    )
 
 
 def _is_used_as_number(node: exp.Expr) -> bool:

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
@@ -34,7 +34,6 @@ class File:
 
     path: Path
     size: int
-    archive: zipfile.ZipFile | None = None
     member: str = ""
     named: bool = False
     """Whether the user named it, rather than a folder that holds it."""
@@ -55,7 +54,7 @@ class File:
         """Its content, decompressed. Any failure to read it becomes a message that names it."""
         try:
             with ExitStack() as stack:
-                stream: Any = self.archive.open(self.member) if self.archive else self.path.open("rb")
+                stream: Any = _archive(self.path).open(self.member) if self.member else self.path.open("rb")
                 start = stack.enter_context(stream).peek(8)
                 for magic, unpack in _UNPACKERS.items():
                     if start.startswith(magic):
@@ -64,7 +63,7 @@ class File:
                 yield io.BufferedReader(_Unpacked(stream, self)) if packed else stream
         except UnicodeError:
             raise self.not_text() from None
-        except (OSError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError) as error:
+        except (OSError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, NotImplementedError) as error:
             raise PlaytypeError(f"Cannot read {self}: {getattr(error, 'strerror', None) or error}.") from None
 
     def head(self, size: int = HEAD_BYTES) -> str:
@@ -87,8 +86,8 @@ class File:
     def encoding(self) -> str:
         with self.bytes() as stream:
             start = stream.read(HEAD_BYTES)
-        while len(start) > HEAD_BYTES - 4096 and start[-1] >= 128:  # end between two characters
-            start = start[:-2]
+        # The start, like a file that is cut off, may end inside a character.
+        start = start[: (len(start.rstrip(bytes(range(128, 256)))) or len(start)) & ~1]
         match = charset_normalizer.from_bytes(start, cp_isolation=_ENCODINGS, threshold=10).best()
         if match is None:
             raise self.not_text()
@@ -173,19 +172,33 @@ def _is_hidden(parts: Iterable[str]) -> bool:
 
 
 def _is_output(path: Path) -> bool:
-    return path.name in _OUTPUT and all(path.with_name(name).exists() for name in ("report.html", "results.json"))
+    return path.name in _OUTPUT and all(
+        path.with_name(name).exists() for name in ("report.html", "results.json")
+    )
+
+
+def _archive(path: Path) -> zipfile.ZipFile:
+    return _listed(path.absolute(), (status := path.stat()).st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=2)
+def _listed(path: Path, changed: int, size: int) -> zipfile.ZipFile:
+    """An archive's directory, read once for all its members and again if it changes."""
+    return zipfile.ZipFile(path)
 
 
 def _members(file: File) -> list[File]:
     if file.path.suffix.lower() != ".zip":
         return [file]
     try:
-        archive = zipfile.ZipFile(file.path)
+        archive = _archive(file.path)
     except (OSError, zipfile.BadZipFile) as error:
         raise PlaytypeError(f"Cannot read {file}: {error}. Download or pack it again.") from None
+    if any(info.flag_bits & 1 for info in archive.infolist()):
+        raise PlaytypeError(f"{file} needs a password. Unpack it yourself, and give the result.")
     file.check_expansion(sum(info.file_size for info in archive.infolist()))
     return [
-        File(file.path, info.compress_size, archive, info.filename)
+        File(file.path, info.compress_size, info.filename)
         for info in archive.infolist()
         if not info.is_dir() and not _is_hidden(PurePosixPath(info.filename).parts)
     ]

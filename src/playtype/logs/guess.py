@@ -1,5 +1,6 @@
 """Filling in the keys that a mapping leaves out, from a preset or from the usual column names."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,9 @@ def resolve(given: LogMapping, sample: Sample) -> LogMapping:
         if keys[step.__name__] is None:
             keys[step.__name__] = step()
         if step == guess.time and keys["time"]:
-            keys["time"], keys["time_unit"] = clocks.settle(keys["time"], keys["time_unit"], given.columns, sample)
+            keys["time"], keys["time_unit"] = clocks.settle(
+                keys["time"], keys["time_unit"], given.columns, sample
+            )
             guess.restarts()
     return LogMapping(**keys)
 
@@ -38,7 +41,9 @@ class _Guess:
     def preset(self) -> None:
         name = self.keys["format"]
         if name is None:
-            fitting = (name for name, preset in PRESETS.items() if all(map(self.sample.has, preset.signature)))
+            fitting = (
+                name for name, preset in PRESETS.items() if all(map(self.sample.has, preset.signature))
+            )
             name = next(fitting, None)
         elif (name := folded(name)) not in PRESETS:
             raise PlaytypeError(
@@ -58,18 +63,31 @@ class _Guess:
                     self.keys[key] = value
 
     def player(self) -> Any:
-        found = self._candidates("player") or self._candidates("session", besides=("game", "gamename"))
+        files = [source.file.plain for source in self.sample.sources if source.file]
+        found = self._candidates("player")
+        if not found and not self._has_a_file_each():
+            bare = [name for name in self._unused() if folded(name) in ("id", "key")]
+            found = [name for name in bare if self._distinct(name) <= self.sample.size / 4]
+            found += self._candidates("session", besides=("game", "gamename"))
         if found:
             return found[0]
-        for name in self._unused():
-            if folded(name) in ("id", "key") and self._distinct(name) <= self.sample.size / 2:
-                return name
-        files = [source.file.plain for source in self.sample.sources if source.file]
         if not files:
             raise PlaytypeError(
-                f"No column looks like the player's id. Name it with player=. The columns are: {listing(self.sample.names)}."
+                f"No column looks like the player's id. Name it with player=. The columns are: "
+                f"{listing(self.sample.names)}."
             )
-        return "file.stem" if len({path.stem for path in files}) == len(files) else "file.folder"
+        stems, folders = {path.stem for path in files}, {path.parent.name for path in files}
+        by_folder = len(folders) > 1 and (_are_levels(stems) or len(stems) < min(len(folders), len(files)))
+        return "file.folder" if by_folder and not _are_levels(folders) else "file.stem"
+
+    def _has_a_file_each(self) -> bool:
+        """Whether there are several files, none named as a day's or a batch's part of one log is."""
+        stems = [source.file.plain.stem for source in self.sample.sources if source.file]
+        part = r"(?i).*(part|events?|export|data|batch|chunk|20\d\d.?\d\d.?\d\d)[\W_\d]*"
+        if len(stems) < 2 or all(re.fullmatch(part, stem) for stem in stems) or _are_levels(set(stems)):
+            return False
+        # Many sessions in a file, with nothing to say whose they are, are more likely many players'.
+        return all(self._distinct(name) <= 10 * len(stems) for name in self._candidates("session")[:1])
 
     def session(self) -> str | None:
         return next(iter(self._candidates("session")), None)
@@ -80,7 +98,9 @@ class _Guess:
             numeric = casts.numbers(values[:100])[1] is None
             plain = folded(name) in ("event", "eventname", "eventtype", "action")
             coded = folded(name).startswith(("event", "action", "type"))
-            if plain or ((coded or not numeric) and self._distinct(name) <= max(len(values) / 2, 3 * (not coded))):
+            # An "event_id" may say which kind of event this is, or which event.
+            few = self._distinct(name) <= max(len(values) / 2, 0 if folded(name).endswith("id") else 20)
+            if plain or (few and (coded or not numeric)):
                 return self._statement(name) if _are_iris(values) else name
         return "'event'"
 
@@ -92,7 +112,19 @@ class _Guess:
         return names if len(names) > 1 else names[0]
 
     def segment(self) -> str | None:
-        return next(iter(self._candidates("segment")), None)
+        for name in self._candidates("segment"):
+            if not pc.match_substring_regex(
+                self._values(name), "(?i)^(info|debug)$"
+            ).true_count:  # a logger's level
+                return name
+        files = [source.file.plain for source in self.sample.sources if source.file]
+        places = {
+            "file.stem": {path.stem for path in files},
+            "file.folder": {path.parent.name for path in files},
+        }
+        return next(
+            (key for key, names in places.items() if _are_levels(names) and key != self.keys["player"]), None
+        )
 
     def time(self) -> Any:
         found = {name: self._values(name).drop_null() for name in self._candidates("time")}
@@ -104,7 +136,9 @@ class _Guess:
 
     def restarts(self) -> None:
         """Where a stopwatch starts again in each file or level, sorting by it would shuffle them together."""
-        if self.keys["order"] is not None or clocks.is_clock(self._values(self.keys["time"]), self.keys["time_unit"]):
+        if self.keys["order"] is not None or clocks.is_clock(
+            self._values(self.keys["time"]), self.keys["time_unit"]
+        ):
             return
         order = np.argsort(run := self._runs(), kind="stable")
         time = casts.seconds(self._values(self.keys["time"]))[0][order]
@@ -112,10 +146,20 @@ class _Guess:
         if not back.any():
             return
         file = self.sample.columns[POSITION].cast(pa.int64()).to_numpy()[order] >> ROW_BITS
+        if file.max() > 0 and _distinct_rows(file, _codes(self._values(self.keys["event"]))[order]) == len(
+            set(file)
+        ):
+            return  # a file for each kind of event: these do interleave
         new_file = np.diff(file) != 0
-        new_segment = np.diff(_codes(self._values(self.keys["segment"]))[order]) != 0 if self.keys["segment"] else False
+        new_segment = (
+            np.diff(_codes(self._values(self.keys["segment"]))[order]) != 0 if self.keys["segment"] else False
+        )
         if (back & new_file).sum() >= 0.9 * back.sum() and self.keys["session"] is None:
-            self.keys["session"] = "file.stem" if self.keys["player"] != "file.stem" else "file.folder"
+            names = (name for name in ("file.stem", "file.folder") if name != self.keys["player"])
+            parts = [
+                name for name in names if np.diff(_codes(self._values(name))[order])[back & new_file].any()
+            ]
+            self.keys["session"] = parts[0] if len(parts) == 1 else parts[::-1] or None
         elif (back & (new_file | new_segment)).sum() >= 0.9 * back.sum() and back.mean() < 0.3:
             self.keys["order"] = POSITION
 
@@ -124,23 +168,29 @@ class _Guess:
         run = self._runs()
         for name in self._candidates("order"):
             numbers, bad = casts.numbers(self._values(name))
-            if bad is None and not np.isnan(numbers).mean() > 0.01 and _distinct_rows(run, numbers) >= 0.95 * len(run):
+            if (
+                bad is None
+                and not np.isnan(numbers).mean() > 0.01
+                and _distinct_rows(run, numbers) >= 0.95 * len(run)
+            ):
                 time = self.keys["time"]
                 return name if not time else [time, name] if isinstance(time, str) else None
         return None
 
     def id(self) -> str | None:
         """A column that is nearly unique, and repeats only where the whole event does."""
-        same = [_codes(self._values(self.keys[key])) for key in ("session", "event", "time") if self.keys[key]]
+        same = [
+            _codes(self._values(self.keys[key])) for key in ("session", "event", "time") if self.keys[key]
+        ]
         for name in self._candidates("id"):
             values = self._values(name)
             ids, given = _codes(values), np.asarray(values.is_valid())
             distinct = _distinct_rows(ids[given])
             # A small number may well count a session's events, or name a thing in the game.
             opaque = folded(name) != "id" or pc.min(pc.utf8_length(values)).as_py() >= 12
-            if opaque and distinct > given.sum() / 3 and distinct == _distinct_rows(*(c[given] for c in (ids, *same))):
-                if self.keys["time"] or distinct > 0.9 * given.sum():
-                    return name
+            unique = distinct > given.sum() * (1 / 3 if self.keys["time"] else 0.9)
+            if opaque and unique and distinct == _distinct_rows(*(codes[given] for codes in (ids, *same))):
+                return name
         return None
 
     def _unused(self) -> list[str]:
@@ -152,7 +202,9 @@ class _Guess:
         found = [name for name in candidates(key, self._unused()) if folded(name) not in besides]
         # Marker events may be all that names a level, but the other keys are on every event.
         least = 0.5 * self.sample.size if key != "segment" else 1
-        filled = {name: len(casts.coded(self.sample.columns[name], casts.as_id).drop_null()) for name in found}
+        filled = {
+            name: len(casts.coded(self.sample.columns[name], casts.as_id).drop_null()) for name in found
+        }
         # A column at the top level is the player's even if mostly blank: that is for the user to hear of.
         sparse = [name for name in found if key in ("player", "event") and "." not in name and filled[name]]
         return [name for name in found if filled[name] >= least] or sparse
@@ -165,8 +217,15 @@ class _Guess:
 
     def _runs(self) -> Any:
         """A number for the session of each sampled event."""
-        player, session = (_codes(self._values(self.keys[key])) if self.keys[key] else 0 for key in ("player", "session"))
+        player, session = (
+            _codes(self._values(self.keys[key])) if self.keys[key] else 0 for key in ("player", "session")
+        )
         return player * (self.sample.size + 2) + session
+
+
+def _are_levels(names: set[str]) -> bool:
+    pattern = r"(?i)(level|lvl|stage|episode|ep|mission|chapter|round|puzzle)[ _-]?\d+"
+    return len(names) > 1 and all(re.fullmatch(pattern, name) for name in names)
 
 
 def _codes(values: pa.Array) -> Any:

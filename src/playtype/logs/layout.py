@@ -1,4 +1,4 @@
-"""Where the table is in a sheet or a text file: its separator, its header, its way of writing numbers."""
+"""Where the table is in a sheet or a text file: its separator and its header."""
 
 import csv
 import re
@@ -6,16 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from playtype.logs import limits
 
 Row = Sequence[str]
 ROWS_SEEN = 60
 _SEPARATORS = ("\t", ";", ",", "|")
-_DECIMAL_COMMA = r"^\s*[-+]?(\d+|\d{1,3}([. \x{a0}\x{202f}]\d{3})+),\d+([eE][-+]?\d+)?\s*$"
-_GROUPING_COMMA = r"^\s*[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*$"
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
 
@@ -50,14 +45,21 @@ def find_header(rows: Sequence[Row]) -> int | None:
     header = next(index for index in body if filled[index] > most / 2)
     # Each line of "Exported by, Ann" fills two cells, which in a narrow table is as many as the header.
     for index in body:
-        if index > header and not filled[index - 1] and max(filled[header:index]) <= 2 and _names(rows, index):
+        if (
+            index > header
+            and not filled[index - 1]
+            and max(filled[header:index]) <= 2
+            and _names(rows, index)
+        ):
             header = index
             break
     below, above = header + 1, header - 1
     gaps = any(not cell.strip() for cell in rows[header][1 : max(filled[header:])])
     if below < len(rows) and gaps and filled[below] > filled[header] and _names(rows, below):
         return below
-    commented = above >= 0 and filled[above] == len(rows[header]) > 1 and not rows[above][0].startswith("sep=")
+    commented = (
+        above >= 0 and filled[above] == len(rows[header]) > 1 and not rows[above][0].startswith("sep=")
+    )
     if commented and is_remark(rows[above][0]) and _names(rows, above) and not _names(rows, header):
         return above
     return header
@@ -87,26 +89,3 @@ def column_names(header: Row) -> list[str]:
 
 def is_unnamed(name: str) -> bool:
     return bool(re.fullmatch(r"column_\d+|Unnamed: \d+|__index_level_\d+__", name))
-
-
-def with_decimal_points(cells: pa.Array, separator: str) -> pa.Array:
-    """A column whose commas are all in numbers, with those numbers written plainly.
-
-    "1,234" is read as a decimal only between semicolons or beside the likes of "12,5". Where nothing tells,
-    it stays as it is, and so is refused as a number.
-    """
-    has_comma = pc.match_substring(cells, ",")
-    if not has_comma.true_count:
-        return cells
-    commas = cells.filter(has_comma)
-    decimal, grouping = (
-        all(pc.all(pc.match_substring_regex(part, pattern)).as_py() for part in (commas[:1], commas))
-        for pattern in (_DECIMAL_COMMA, _GROUPING_COMMA)
-    )
-    if decimal and (separator == ";" or (separator != "," and not grouping)):
-        # "1.234" is a thousand only if the column groups digits elsewhere; loggers mix points and commas.
-        groups = pc.match_substring(commas, ".").true_count
-        grouped = pc.match_substring_regex(cells, r",|^\s*-?\d{1,3}(\.\d{3})+\s*$") if groups else has_comma
-        bare = pc.replace_substring_regex(cells, r"[. \x{a0}\x{202f}]", "")
-        return pc.if_else(grouped, pc.replace_substring(bare, ",", "."), cells)
-    return pc.replace_substring(cells, ",", "") if grouping and not decimal else cells

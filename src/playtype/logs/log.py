@@ -1,6 +1,7 @@
 """Opening a log: finding its files, settling its mapping, and reading the fields that a study needs."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from playtype.logs.presets import PRESETS
 from playtype.logs.reading import file_fields, merged, placed
 from playtype.logs.sample import FieldSample, Sample
 from playtype.logs.selection import check_columns, select_logs
-from playtype.logs.source import RECORD, Source
+from playtype.logs.source import INTERNAL, Source, TextSource
 from playtype.progress import Advance, logger, working
 from playtype.study.schema import LogMapping
 
@@ -38,30 +39,42 @@ def open_log(source: Any, mapping: LogMapping, *, ignore: Iterable[str | Path] =
     if not places:
         raise PlaytypeError("No logs are given. Name files, folders or globs, or set files under [log].")
     sources, skipped = select_logs(find_files(places, ignore), mapping)
-    notices = []
+    if any(isinstance(log, TextSource) and log.file.encoding == "cp1252" for log in sources):
+        logger.info(
+            "Text that is not UTF-8 is read as Windows-1252. If names look garbled, save it as UTF-8."
+        )
     for reason, files in skipped.items():
         if files:
             logger.warning("Skipped as %s: %s", reason, listing(map(str, files), 10))
-            # Only the number goes in a report, since a file may be named after a player.
-            notices.append(f"Files skipped as {reason}: {len(files):,}.")
-    return Log(sources, mapping, notices)
+    return Log(sources, mapping)
 
 
 class Log:
     """A log whose mapping is settled and checked."""
 
-    def __init__(self, sources: Sequence[Source], mapping: LogMapping, notices: Sequence[str] = ()) -> None:
+    def __init__(self, sources: Sequence[Source], mapping: LogMapping) -> None:
         self.files = list(dict.fromkeys(source.file.path for source in sources if source.file))
-        self._sources, self._notices = sources, list(notices)
+        self._sources = sources
         self._sample = Sample(sources)
         if not self._sample.size:
             raise PlaytypeError(f"There are no events in {self}: the log is empty.")
         given = LogMapping(**{name: getattr(mapping, name) for name in LogMapping.model_fields})
         self._check(given)
         self.mapping = resolve(given, self._sample)
+        if (
+            not given.event
+            and self.mapping.event == "'event'"
+            and any(re.fullmatch(r"\d[\d.:TZ /+-]*", name) for name in self._sample.names)
+        ):
+            raise PlaytypeError(
+                f"{self} has no header: its first row is {listing(self._sample.names, 8)}. Add a "
+                f"row of column names above it."
+            )
         for key in ("player", "event"):
             if not getattr(self.mapping, key):
-                raise PlaytypeError(f"[log] {key} is empty. Name a column, or a constant such as \"'{key}'\".")
+                raise PlaytypeError(
+                    f"[log] {key} is empty. Name a column, or a constant such as \"'{key}'\"."
+                )
         check_columns(sources, self.mapper())
         time = self.mapping.time and self._sample.values(self.mapping.time, self.mapping.columns)
         self.clock = bool(time) and clocks.is_clock(time, self.mapping.time_unit)
@@ -71,7 +84,9 @@ class Log:
     def __str__(self) -> str:
         return listing(map(str, self._sources), 3)
 
-    def mapper(self, numbers: Iterable[str] = (), texts: Iterable[str] = (), optional: Iterable[str] = ()) -> Mapper:
+    def mapper(
+        self, numbers: Iterable[str] = (), texts: Iterable[str] = (), optional: Iterable[str] = ()
+    ) -> Mapper:
         """The step that turns this log's raw tables into events."""
         return Mapper(self.mapping, self._sample.known, numbers, texts, optional)
 
@@ -85,7 +100,9 @@ class Log:
         fields = {name: FieldSample.of(values) for name, values in columns.items() if name not in used}
         return {name: field for name, field in fields.items() if field.count}
 
-    def read(self, numbers: Iterable[str] = (), texts: Iterable[str] = (), optional: Iterable[str] = ()) -> Events:
+    def read(
+        self, numbers: Iterable[str] = (), texts: Iterable[str] = (), optional: Iterable[str] = ()
+    ) -> Events:
         """Read the log with these fields as numbers and as text.
 
         An ``optional`` field is read as a number too, but a value that is none costs no event: the field is
@@ -94,18 +111,19 @@ class Log:
         mapper = self.mapper(numbers, texts, optional)
         required = {name: mapper.inputs_of(mapper.field(name)) for name in (*mapper.numbers, *mapper.texts)}
         required = {name: inputs for name, inputs in required.items() if mapper.field(name) == [name]}
-        for name, inputs in required.items():
+        for name in required:
             if name not in mapper.made and not self._may_have(name):
                 raise self._unknown(name)
         events = Events(self._sources, mapper, self.clock)
         try:
-            with working("Reading the log", total=len(self._sources) if len(self._sources) > 1 else None) as advance:
+            with working(
+                "Reading the log", total=len(self._sources) if len(self._sources) > 1 else None
+            ) as advance:
                 events.take(merged(self._tables(mapper, advance)))
-            for name, inputs in required.items():
+            for inputs in required.values():
                 if inputs and events.seen.isdisjoint(inputs):
                     raise self._unknown(inputs[0])
             self._check(self.mapping, events.seen)
-            events.notices += self._notices
             with working("Putting events in order"):
                 events.settle()
         except BaseException:
@@ -119,7 +137,7 @@ class Log:
             constants = {name: constants[name] for name in mapper.pick(list(constants))}
             for table in self._sample.whole.get(number) or source.tables(mapper.pick):
                 names = table.column_names
-                needed = {*mapper.pick(names), *(name for name in names if name[0] == "$")}
+                needed = {*mapper.pick(names), *INTERNAL}
                 if len(table):
                     yield placed(table.select([name for name in names if name in needed]), number, constants)
             advance(1)
@@ -154,7 +172,8 @@ class Log:
                 late = (key not in ("player", "event", "time") or parts != [name]) and self._may_have(name)
                 if not late or (seen is not None and not before and name not in seen):
                     raise PlaytypeError(
-                        f"{self} has no column {name!r}, which is given for {key.replace('columns.', 'the field ')}."
+                        f"{self} has no column {name!r}, which is given for "
+                        f"{key.replace('columns.', 'the field ')}."
                         f"{no_such(name, self._sample.names)}"
                     )
 
@@ -168,6 +187,13 @@ class Log:
             logger.info("Reading with %s", "; ".join(chosen))
         columns = f"The columns are: {listing(self._sample.names)}."
         if not given.event and self.mapping.event == "'event'":
-            logger.warning("No column looks like the event's name, so all events are alike. Name it with --event. %s", columns)
+            logger.warning(
+                "No column looks like the event's name, so all events are alike. Name it with "
+                "--event; or, if each row is a player, use --table. %s",
+                columns,
+            )
         if not given.player and self.mapping.player == "file.stem" and len(self._sources) == 1:
-            logger.warning("No column looks like the player's id, so the file is one player. Name it with --player. %s", columns)
+            logger.warning(
+                "No column looks like the player's id, so the file is one player. Name it with --player. %s",
+                columns,
+            )

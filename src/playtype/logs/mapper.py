@@ -106,9 +106,13 @@ class Mapper:
         return _Rows(self, table).joined(self.keys[key], key)
 
     def _parts(self, key: str, source: Source) -> list[Part]:
-        parts = [self._part(key, text) for text in ([source] if isinstance(source, str) else source or []) if text]
+        parts = [
+            self._part(key, text) for text in ([source] if isinstance(source, str) else source or []) if text
+        ]
         if sum(map(self._growth, parts)) > limits.EXPRESSION_GROWTH:
-            raise PlaytypeError(f"[log] {key} could lengthen a text over {limits.EXPRESSION_GROWTH} times, the limit.")
+            raise PlaytypeError(
+                f"[log] {key} could lengthen a text over {limits.EXPRESSION_GROWTH} times, the limit."
+            )
         return parts
 
     def _part(self, key: str, text: str) -> Part:
@@ -207,11 +211,20 @@ class _Rows:
 
     def _numbers(self, name: str) -> tuple[pa.Array | casts.Floats, casts.Mask | None]:
         values = self.joined(self.mapper.field(name), name)
-        return (values, None) if pa.types.is_integer(values.type) and not values.null_count else casts.numbers(values)
+        return (
+            (values, None)
+            if pa.types.is_integer(values.type) and not values.null_count
+            else casts.numbers(values)
+        )
 
     def _names(self) -> dict[str, pa.Array]:
         columns = {}
-        for key, reason in {"player": NO_PLAYER, "event": "no event name", "session": "", "segment": ""}.items():
+        for key, reason in {
+            "player": NO_PLAYER,
+            "event": "no event name",
+            "session": "",
+            "segment": "",
+        }.items():
             clean = casts.as_id if key in ("player", "session") else casts.as_name
             columns[key] = names = casts.coded(self._key(key), clean)
             if reason and names.null_count:
@@ -224,11 +237,16 @@ class _Rows:
         columns = {"time": time}
         for key in ("order", "session_order"):
             for index, part in enumerate(self.mapper.keys.get(key, [])):
+                if [part] == self.mapper.keys.get("time"):
+                    columns[f"{key}:{index}"] = time
+                    continue
                 values = self._value(part, key, None)
                 columns[f"{key}:{index}"], words = casts.seconds(values)
                 # A value that is no number is compared as text.
                 text = pa.nulls(len(values), pa.string()) if words is None else casts.spelled(values)
-                columns[f"{key}:{index}:text"] = casts.coded(text if words is None else pc.if_else(words, text, None))
+                columns[f"{key}:{index}:text"] = casts.coded(
+                    text if words is None else pc.if_else(words, text, None)
+                )
         return columns
 
     def _ids(self, columns: dict[str, pa.Array]) -> NDArray[np.int64]:

@@ -16,7 +16,13 @@ from playtype.logs.source import BLOCK_ROWS, CUT_OFF, FAULT, ROW, Pick, TextSour
 
 _USUAL_TAGS = ("event", "logevent", "gameevent", "logentry", "entry", "record", "row")
 _PROLOG = re.compile(rb"<\?xml\s[^>]*\?>|<!DOCTYPE[^>\[]*>|\xef\xbb\xbf")
-_SAFE = {"resolve_entities": False, "no_network": True, "load_dtd": False, "remove_comments": True, "remove_pis": True}
+_SAFE = {
+    "resolve_entities": False,
+    "no_network": True,
+    "load_dtd": False,
+    "remove_comments": True,
+    "remove_pis": True,
+}
 # The file is parsed inside a root of our own. So it may be several documents, or have no root,
 # and it has no place in which to declare an entity.
 _ROOT = b"<file>"
@@ -28,7 +34,9 @@ class Markup(TextSource):
     def __init__(self, file: File, head: str) -> None:
         super().__init__(file)
         if "<!ENTITY" in head:
-            raise PlaytypeError(f"{file} declares XML entities, which are never expanded. Write their text out.")
+            raise PlaytypeError(
+                f"{file} declares XML entities, which are never expanded. Write their text out."
+            )
         self._tag, self._holder = _find_events(head)
 
     def columns(self) -> list[str]:
@@ -49,6 +57,7 @@ class Markup(TextSource):
         parser = etree.XMLPullParser(("start", "end"), tag=None if self._holder else self._tag, **_SAFE)
         parent, shared = None, {}
         depth = line = waiting = 0
+        piece = b""
         try:
             for piece in self._pieces(step):
                 parser.feed(piece)
@@ -75,8 +84,8 @@ class Markup(TextSource):
             raise PlaytypeError(f"{self} is not well-formed XML: {error.msg}. Mend that line.") from None
         if not _closes(parser):
             self.notices.add("ends before its XML is closed; its whole events are used")
-            if depth:
-                yield {ROW: line, FAULT: CUT_OFF}
+            if depth or re.search(rb"<\w[^>]*$", piece):
+                yield {ROW: line + (not depth), FAULT: CUT_OFF}
 
     def _pieces(self, step: int) -> Iterator[bytes]:
         yield _ROOT
@@ -135,11 +144,12 @@ def _closes(parser: Any) -> bool:
 def _find_events(head: str) -> tuple[str | None, str | None]:
     """The events' tag if it is a usual one; or else the tag of the element whose children they are."""
     start = _ROOT + _PROLOG.sub(b"", head[: 1 << 16].encode())
-    if usual := re.search(rb"<(?:\w+:)?(event)[\s/>]", start, re.IGNORECASE):
+    # An <event> that holds only text is an event's name, and not the event.
+    if usual := re.search(rb"<(?:\w+:)?(event)(?:\s+[^\s>]|\s*>\s*<\w)", start, re.IGNORECASE):
         return "{*}" + usual[1].decode(), None
     root = etree.fromstring(start, etree.XMLParser(recover=True, **_SAFE))
     elements = [element for element in root.iter(etree.Element) if element is not root]
-    tags = {_name(element.tag).lower(): element.tag for element in elements}
+    tags = {_name(element.tag).lower(): element.tag for element in elements if len(element) or element.keys()}
     if usual_tags := [tags[tag] for tag in _USUAL_TAGS if tag in tags]:
         return usual_tags[0], None
     holders = Counter(element.getparent() for element in elements if len(element) or element.keys())

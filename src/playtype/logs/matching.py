@@ -30,7 +30,11 @@ def match_ids(ids: Iterable[str], players: Iterable[str]) -> dict[str, str]:
         if left := [name for name in ids if name not in matched]:
             keys = list(map(spelling, players))
             counts, taken = Counter(keys), set(matched.values())
-            free = {key: player for key, player in zip(keys, players, strict=True) if counts[key] == 1 and player not in taken}
+            free = {
+                key: player
+                for key, player in zip(keys, players, strict=True)
+                if counts[key] == 1 and player not in taken
+            }
             matched |= {name: free[spelling(name)] for name in left if spelling(name) in free}
     return matched
 

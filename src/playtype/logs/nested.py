@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from playtype.errors import PlaytypeError
 from playtype.logs import casts, engine, limits
 from playtype.logs.names import routes, short
-from playtype.logs.source import RECORD
+from playtype.logs.source import INTERNAL, RECORD
 
 _MOST_FIELDS = 2_000
 _PAIRS_AS_OBJECT = """
@@ -59,7 +59,7 @@ def extract(table: pa.Table, names: Iterable[str]) -> Fields:
 
 def extract_all(table: pa.Table) -> dict[str, pa.Array]:
     """Every field of a raw table that holds plain values, by its dotted name."""
-    columns = {name: casts.whole(table[name]) for name in table.column_names if name[0] != "$"}
+    columns = {name: casts.whole(table[name]) for name in table.column_names if name not in INTERNAL}
     if RECORD in table.column_names:
         columns |= _children(casts.whole(table[RECORD]))
     found = Fields()
@@ -77,7 +77,7 @@ def _holds_objects(values: pa.Array) -> bool:
     if pa.types.is_nested(values.type):
         return True
     cells = values.dictionary if pa.types.is_dictionary(values.type) else values
-    if not (casts.is_text(cells.type) or cells.type in (pa.large_string(), pa.string_view(), pa.json_())):
+    if not casts.is_text(cells.type):
         return False
     cells = casts.spelled(cells).drop_null()
     objects = pc.match_substring_regex(cells, r"""^\s*(\[\s*)?\{\s*["'}]""").true_count
@@ -130,7 +130,9 @@ def _open(values: pa.Array, names: list[str]) -> Fields:
     if any(child.null_count > min(objects.null_count, len(child) - 1) for child in children.values()):
         keys = _keys(objects)
         wanted = dict.fromkeys(key for name in names for key, _ in routes(name, keys))
-        children = {key: child for key, child in children.items() if key in wanted or child.null_count < len(child)}
+        children = {
+            key: child for key, child in children.items() if key in wanted or child.null_count < len(child)
+        }
         if others := [key for key in wanted if key not in children]:
             children |= _members(objects, others)[0]
     fields = _descend(children, names)
@@ -167,7 +169,9 @@ def _members(objects: pa.Array, keys: list[str]) -> tuple[dict[str, pa.Array], c
 
 
 def _looked_up(function: str, objects: pa.Array, keys: list[str]) -> pa.Array:
-    pointers = ", ".join(engine.literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys or [""])
+    pointers = ", ".join(
+        engine.literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys or [""]
+    )
     return engine.select(f"select try({function}(x, [{pointers}])) from given", {"x": objects})[0]
 
 
@@ -193,7 +197,9 @@ def _mended(objects: pa.Array, unreadable: casts.Mask | None) -> pa.Array:
 def _as_json(text: str) -> str:
     if '"' not in text and "\\" not in text:  # every quote is a delimiter, so no parser is needed
         parts = text.split("'")
-        outside = "'".join(parts[::2]).replace("True", "true").replace("False", "false").replace("None", "null")
+        outside = (
+            "'".join(parts[::2]).replace("True", "true").replace("False", "false").replace("None", "null")
+        )
         parts[::2] = outside.replace("(", "[").replace(")", "]").split("'")
         return '"'.join(parts)
     try:

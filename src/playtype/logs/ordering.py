@@ -65,7 +65,9 @@ def arrange(columns: Columns, clock: bool, voided: Array) -> Arrangement:
     sizes = np.diff(starts, append=len(columns["player"]))
     sessions = stable_order([columns["player"][starts], *_session_keys(columns, starts, clock)])
     rank = np.arange(len(starts), dtype=np.int32) if sessions is None else np.argsort(sessions)
-    keys = [_filled(key, starts) for key in (*_parts(columns, "order"), columns.get("time")) if key is not None]
+    keys = [
+        _filled(key, starts) for key in (*_parts(columns, "order"), columns.get("time")) if key is not None
+    ]
     order = stable_order([np.repeat(rank, sizes), *keys])
     bounds = np.concatenate([[0], np.cumsum(sizes if sessions is None else sizes[sessions])])
     return Arrangement(_then(rows, order), bounds, left_out, _oddities(columns, order, bounds))
@@ -100,12 +102,16 @@ def _then(first: Array | None, second: Array | None) -> Array | None:
 
 
 def _starts(player: Array, session: Array) -> Array:
-    return np.concatenate([[0], np.flatnonzero((player[1:] != player[:-1]) | (session[1:] != session[:-1])) + 1])
+    return np.concatenate(
+        [[0], np.flatnonzero((player[1:] != player[:-1]) | (session[1:] != session[:-1])) + 1]
+    )
 
 
 def _gathered(columns: Columns, starts: Array) -> Array | None:
     """The order that brings each session's events together; None if they are."""
-    runs = columns["player"][starts].astype(np.int64) << 32 | (columns["session"][starts].astype(np.int64) + 1)
+    runs = columns["player"][starts].astype(np.int64) << 32 | (
+        columns["session"][starts].astype(np.int64) + 1
+    )
     runs.sort()
     return stable_order([columns["player"], columns["session"]]) if (runs[1:] == runs[:-1]).any() else None
 
@@ -136,7 +142,10 @@ def _parts(columns: Columns, key: str) -> Iterator[Array]:
 
 
 def _session_keys(columns: Columns, starts: Array, clock: bool) -> Iterator[Array]:
-    for key in (*_parts(columns, "session_order"), *([columns["time"]] if clock and "time" in columns else [])):
+    for key in (
+        *_parts(columns, "session_order"),
+        *([columns["time"]] if clock and "time" in columns else []),
+    ):
         yield np.nan_to_num(np.fmin.reduceat(key, starts), nan=np.finfo(float).max)
     yield columns["position"][starts]
 

@@ -1,14 +1,13 @@
 """The raw rows of several sources as one stream of tables, each row with its place in the input."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from playtype.logs.mapper import POSITION
-from playtype.logs.source import FAULT, RECORD, ROW, Source
+from playtype.logs.source import RECORD, ROW, Source
 
 ROW_BITS = 40
 """A position is a source's number, and then this many bits for the row."""
@@ -33,7 +32,9 @@ def placed(table: pa.Table, number: int, constants: dict[str, str]) -> pa.Table:
     for name, value in constants.items():
         if name not in table.column_names:
             text = value.encode(errors="replace").decode()
-            table = table.append_column(name, pa.DictionaryArray.from_arrays(np.zeros(len(table), np.int32), [text]))
+            table = table.append_column(
+                name, pa.DictionaryArray.from_arrays(np.zeros(len(table), np.int32), [text])
+            )
     return table
 
 
@@ -44,7 +45,9 @@ def merged(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     rows = size = 0
     for table in tables:
         own = dict(zip(table.column_names, table.schema.types, strict=True))
-        fits = (RECORD in own) == (RECORD in types) and all(types.get(name, kind) == kind for name, kind in own.items())
+        fits = (RECORD in own) == (RECORD in types) and all(
+            types.get(name, kind) == kind for name, kind in own.items()
+        )
         if run and not fits:
             yield pa.concat_tables(run, promote_options="default")
             run, types, rows, size = [], {}, 0, 0

@@ -20,7 +20,18 @@ from playtype.logs.source import BLOCK_BYTES, BLOCK_ROWS, CUT_OFF, FAULT, RECORD
 
 NOT_JSON = "not a JSON object"
 _EVENT_KEYS = {"event", "eventname", "eventtype", "verb", "action"}
-_LISTS = {"statements", "events", "records", "rows", "entries", "actions", "logs", "log", "sessions", "players"}
+_LISTS = {
+    "statements",
+    "events",
+    "records",
+    "rows",
+    "entries",
+    "actions",
+    "logs",
+    "log",
+    "sessions",
+    "players",
+}
 _BETWEEN = re.compile(r"(?:[\s,\[\0]|(?://|```)[^\n]*\n|```$)*")
 _SCALAR = r'(?:"(?:[^"\\]|\\.)*+"|[\w.+-]+)'
 _WRAPPER = re.compile(rf'(\{{(?:\s*{_SCALAR}\s*:\s*{_SCALAR}\s*,)*+\s*"\w+"\s*:)\s*\[(?=\s*\{{)')
@@ -121,7 +132,9 @@ class JsonDocuments(TextSource):
             try:
                 yield from _Scanner(self, io.TextIOWrapper(stream, encoding="utf-8")).records()
             except RecursionError:
-                raise PlaytypeError(f"{self} nests deeper than the limit of {limits.NESTING} levels.") from None
+                raise PlaytypeError(
+                    f"{self} nests deeper than the limit of {limits.NESTING} levels."
+                ) from None
 
 
 class _Scanner:
@@ -197,7 +210,9 @@ class _Scanner:
             raise self._source.file.too_long()
         if not at_end:
             line = self._line + error.lineno - 1
-            raise PlaytypeError(f"{self._source}, line {line:,}: this is not JSON ({error.msg}). Mend that line.")
+            raise PlaytypeError(
+                f"{self._source}, line {line:,}: this is not JSON ({error.msg}). Mend that line."
+            )
 
 
 def _wrapped(record: dict[str, Any], alone: bool) -> list[str]:

@@ -11,7 +11,7 @@ from playtype.logs import casts, nested
 from playtype.logs.mapper import FILE_FIELDS, POSITION, Mapper
 from playtype.logs.names import find, routes
 from playtype.logs.reading import file_fields, merged, placed
-from playtype.logs.source import Source
+from playtype.logs.source import INTERNAL, Source
 from playtype.study.schema import LogMapping
 from playtype.study.schema import Source as Key
 
@@ -49,7 +49,9 @@ class FieldSample:
         numeric = bad is None and len(numbers) > 0
         low, high = (float(numbers.min()), float(numbers.max())) if numeric else (None, None)
         count = int(counts.sum())
-        return cls(numeric, len(names), tuple(names[:20].to_pylist()), count, count / max(len(values), 1), low, high)
+        return cls(
+            numeric, len(names), tuple(names[:20].to_pylist()), count, count / max(len(values), 1), low, high
+        )
 
 
 class Sample:
@@ -60,7 +62,10 @@ class Sample:
         self._values: dict[str, pa.Array] = {}
         self.whole: dict[int, list[pa.Table]] = {}
         """The tables of the sources that were read to their end, which need not be parsed again."""
-        chosen = np.unique(np.linspace(0, len(sources) - 1, min(len(sources), _FILES)).astype(int)).tolist()
+        # Neighbours are taken together, since they may be one player's.
+        firsts = np.linspace(0, len(sources) - 1, _FILES // 4).astype(int)
+        spread = {min(first + next_to, len(sources) - 1) for first in firsts.tolist() for next_to in range(4)}
+        chosen = sorted(spread) if len(sources) > _FILES else list(range(len(sources)))
         tables: list[pa.Table] = []
         rows, size = _ROWS, _BYTES
         for done, number in enumerate(chosen):
@@ -107,12 +112,13 @@ class Sample:
     def known(self) -> list[str]:
         """Every name that a mapping can use: the fields, what holds them, and the file's."""
         holders = [name.rsplit(".", up)[0] for name in self.names for up in range(1, name.count(".") + 1)]
-        tops = [name for table in self.tables for name in table.column_names if name[0] != "$"]
+        tops = [name for table in self.tables for name in table.column_names if name not in INTERNAL]
         return list(dict.fromkeys([*self.columns, *holders, *tops, POSITION]))
 
     def has(self, name: str) -> bool:
         return bool(find(name, self.known)) or (
-            bool(routes(name, self.known)) and any(name in nested.extract(table, [name]).values for table in self.tables)
+            bool(routes(name, self.known))
+            and any(name in nested.extract(table, [name]).values for table in self.tables)
         )
 
     def values(self, key: Key, made: dict[str, str | list[str]] | None = None) -> pa.Array:

@@ -8,8 +8,8 @@ from playtype.logs.containers import DATA_SUFFIXES, may_be_data, open_source
 from playtype.logs.delimited import Delimited
 from playtype.logs.files import File
 from playtype.logs.layout import is_unnamed
-from playtype.logs.mapper import FILE_FIELDS, Mapper
-from playtype.logs.names import folded, listing, no_such, routes
+from playtype.logs.mapper import POSITION, Mapper
+from playtype.logs.names import find, folded, listing, no_such, routes
 from playtype.logs.reading import file_fields
 from playtype.logs.source import Source
 from playtype.logs.usual import candidates
@@ -33,7 +33,9 @@ def select_logs(files: Sequence[File], given: LogMapping) -> tuple[list[Source],
             skipped["empty"].append(file)
     if not shapes:
         if skipped["empty"]:
-            raise PlaytypeError(f"There are no events in {listing(map(str, skipped['empty']), 5)}: the log is empty.")
+            raise PlaytypeError(
+                f"There are no events in {listing(map(str, skipped['empty']), 5)}: the log is empty."
+            )
         others = f" among {listing(map(str, files), 5)}" if files else ""
         raise PlaytypeError(f"Found no logs{others}. A log is a CSV, TSV, JSON, Parquet, XML or xlsx file.")
     sizes = {shape: sum(_file(source).size for source in sources) for shape, sources in shapes.items()}
@@ -41,7 +43,7 @@ def select_logs(files: Sequence[File], given: LogMapping) -> tuple[list[Source],
     main = max(shapes, key=lambda shape: sizes[shape] * (10 if _likeness(shape, given) else 1))
     logs: list[Source] = []
     for shape, sources in shapes.items():
-        if shape == main or _belongs(shape, main, given):
+        if shape == main or _belongs(sources[0], shapes[main][0], given):
             logs += sources
         else:
             skipped["not logs"] += map(_file, sources)
@@ -50,14 +52,17 @@ def select_logs(files: Sequence[File], given: LogMapping) -> tuple[list[Source],
 
 def check_columns(sources: Sequence[Source], mapper: Mapper) -> None:
     """Refuse a table that lacks a mapped column which others have: its events would be misread."""
-    tables = {tuple(source.columns()): source for source in sources if isinstance(source, Delimited)}
+    tables = {tuple(source.columns()): source for source in sources if source.has_header}
     for columns, source in tables.items():
         for key in ("player", "event", "time"):
-            needed = [name for name in mapper.inputs_of(mapper.keys.get(key, [])) if name not in FILE_FIELDS]
-            if needed and not any(routes(name, [*columns, *file_fields(source)]) for name in needed):
+            needed = mapper.inputs_of(mapper.keys.get(key, []))
+            if needed and not any(
+                routes(name, [*columns, *file_fields(source), POSITION]) for name in needed
+            ):
                 raise PlaytypeError(
-                    f"{source} has no column {needed[0]!r} for the {key}, as the other logs do.{no_such(needed[0], columns)} "
-                    f"Rename the column, map it with {key} = \"coalesce(one, other)\", or leave the file out."
+                    f"{source} has no column {needed[0]!r} for the {key}, as the other logs "
+                    f"do.{no_such(needed[0], columns)} "
+                    f'Rename the column, map it with {key} = "coalesce(one, other)", or leave the file out.'
                 )
 
 
@@ -76,7 +81,9 @@ def _opened(file: File, only: bool) -> Source | None:
         columns = source.columns()
     except PlaytypeError:
         return None
-    prose = isinstance(source, Delimited) and not any(candidates(key, columns) for key in ("player", "event", "time"))
+    prose = isinstance(source, Delimited) and not any(
+        candidates(key, columns) for key in ("player", "event", "time")
+    )
     return None if prose and not file.plain.suffix else source
 
 
@@ -87,19 +94,31 @@ def _has(key: str, columns: Sequence[str], given: LogMapping) -> bool:
 
 
 def _likeness(columns: Sequence[str], given: LogMapping) -> bool:
-    """Whether a file could be a log. So could a players table with a "type" or a "date", but it is smaller."""
+    """Whether a file could be a log. So could a players table with a "type", but it is smaller."""
     who = _has("player", columns, given) or _has("session", columns, given)
     when = _has("time", columns, given) or _has("order", columns, given)
     return who + when + _has("event", columns, given) >= 2
 
 
-def _belongs(columns: Sequence[str], main: Sequence[str], given: LogMapping) -> bool:
-    own, theirs = ({folded(name) for name in names if not is_unnamed(name)} for names in (columns, main))
-    if len(own & theirs) > max(1, min(len(own), len(theirs)) / 2) and not _lacks_the_events(columns, main, given):
+def _belongs(source: Source, main: Source, given: LogMapping) -> bool:
+    columns, wanted = source.columns(), main.columns()
+    own, theirs = ({folded(name) for name in names if not is_unnamed(name)} for names in (columns, wanted))
+    events = candidates("event", columns)
+    clear = any(folded(name).startswith(("event", "action", "verb")) for name in events)
+    if own >= theirs or (clear and _likeness(columns, given)):
         return True
-    strong = [name for name in candidates("event", columns) if folded(name) not in ("type", "name", "kind")]
-    shared = {folded(name) for name in candidates("event", columns)} & theirs
-    return bool(strong or shared) and _likeness(columns, given)
+    if _lacks_the_events(columns, wanted, given) or _has_a_row_each(source, given):
+        return False
+    # A table that shares a single column shares only the player's id.
+    alike = len(own & theirs) > max(source.has_header, min(len(own), len(theirs)) / 2)
+    return alike or (_likeness(columns, given) and any(folded(name) in theirs for name in events))
+
+
+def _has_a_row_each(source: Source, given: LogMapping) -> bool:
+    named = isinstance(given.player, str) and find(given.player, source.columns())
+    names = [named] if named else candidates("player", source.columns())
+    table = next(source.preview(), None) if names and source.has_header else None
+    return table is not None and len(table) > 2 and len(table[names[0]].unique()) >= 0.9 * len(table)
 
 
 def _lacks_the_events(columns: Sequence[str], main: Sequence[str], given: LogMapping) -> bool:

@@ -13,12 +13,13 @@ from playtype.errors import PlaytypeError
 from playtype.logs import casts, layout, nested
 from playtype.logs.columnar import Frame
 from playtype.logs.containers import open_source
-from playtype.logs.delimited import Delimited
 from playtype.logs.files import find_files
 from playtype.logs.source import FAULT, RECORD, ROW, Source
 from playtype.progress import logger
 
-_TOTAL = re.compile(r"(?i)((grand |sub)?totals?|totaal|totale|sum|summe|gesamt|average|mean|moyenne)\b.{0,20}")
+_TOTAL = re.compile(
+    r"(?i)((grand |sub)?totals?|totaal|totale|sum|summe|gesamt|average|mean|moyenne)\b.{0,20}"
+)
 
 
 def read_sheet(path: str | Path) -> pd.DataFrame:
@@ -46,11 +47,13 @@ def read_columns(source: Any) -> tuple[dict[str, pa.Array], dict[str, str]]:
         logger.warning("%s %s.", opened, notice)
     if not all(pa.types.is_string(values.type) for values in columns.values()):
         return columns, {}
-    if isinstance(opened, Delimited) and opened.separator == ",":
-        columns = {name: layout.with_decimal_points(values, ",") for name, values in columns.items()}
     start, stop = _extra_headers(columns), _end_of_data(columns)
     if start:
-        logger.info("%s: skipped %s below the column names", opened, "1 header row" if start == 1 else f"{start} header rows")
+        logger.info(
+            "%s: skipped %s below the column names",
+            opened,
+            "1 header row" if start == 1 else f"{start} header rows",
+        )
     if stop < len(next(iter(columns.values()))):
         logger.info("%s: skipped the totals below the table", opened)
     questions = {name: values[0].as_py() for name, values in columns.items() if start and values[0].is_valid}
@@ -86,7 +89,9 @@ def _extra_headers(columns: dict[str, pa.Array]) -> int:
         if any(cell.startswith('{"ImportId"') for cell in _row(columns, index)):
             return index + 1
     first = _row(columns, 0)
-    if count < 3 or any(re.match(r"[-+]?[\d.]", cell) and not re.search(r"[^\W\d]{3}", cell) for cell in first):
+    if count < 3 or any(
+        re.match(r"[-+]?[\d.]", cell) and not re.search(r"[^\W\d]{3}", cell) for cell in first
+    ):
         return 0
     if all(re.fullmatch(r"[(\[].*[)\]]|", cell) for cell in first):
         return 1
@@ -94,7 +99,10 @@ def _extra_headers(columns: dict[str, pa.Array]) -> int:
     over_numbers = sum(
         casts.seconds(values[:1])[1] is not None and _are_numbers(values[1:]) for values in columns.values()
     )
-    recurs = any(cell and pc.any(pc.equal(values[1:], cell)).as_py() for cell, values in zip(first, columns.values(), strict=True))
+    recurs = any(
+        cell and pc.any(pc.equal(values[1:], cell)).as_py()
+        for cell, values in zip(first, columns.values(), strict=True)
+    )
     return int(not recurs and over_numbers >= (2 if first[0] else 1))
 
 
@@ -106,7 +114,11 @@ def _are_numbers(values: pa.Array) -> bool:
 def _end_of_data(columns: dict[str, pa.Array]) -> int:
     stop = len(next(iter(columns.values())))
     while stop > 1:
-        cells = [(cell, values) for cell, values in zip(_row(columns, stop - 1), columns.values(), strict=True) if cell]
+        cells = [
+            (cell, values)
+            for cell, values in zip(_row(columns, stop - 1), columns.values(), strict=True)
+            if cell
+        ]
         words = [(cell, values) for cell, values in cells if not re.fullmatch(r"[-+\d.,eE% ]+", cell)]
         if len(words) != 1 or not _TOTAL.fullmatch(words[0][0]):
             break

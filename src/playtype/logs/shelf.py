@@ -45,7 +45,8 @@ class Shelf:
                 self._file.flush()
             except OSError as error:
                 raise PlaytypeError(
-                    f"The log does not fit in memory, and writing to the scratch folder {tempfile.gettempdir()} "
+                    f"The log does not fit in memory, and writing to the scratch folder "
+                    f"{tempfile.gettempdir()} "
                     f"failed: {error.strerror}. Free some space, or set TMPDIR to a folder on a larger disk."
                 ) from None
             self._end += values.nbytes

@@ -20,6 +20,8 @@ RECORD = "$record"
 FAULT = "$fault"
 """A column with the reason that a row is unusable, where it is."""
 
+INTERNAL = frozenset({ROW, RECORD, FAULT})
+
 CUT_OFF = "cut off"
 BLOCK_BYTES = 4 << 20
 BLOCK_ROWS = 20_000
@@ -73,8 +75,10 @@ class TextSource(Source):
     file: File
     has_header = False
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, offset: int = 0) -> Iterator[str]:
         with self.file.utf8() as stream:
+            while offset and (passed := stream.read(min(offset, BLOCK_BYTES))):
+                offset -= len(passed)
             text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
             while line := text.readline(limits.RECORD_BYTES + 1):
                 if len(line) > limits.RECORD_BYTES:

@@ -31,7 +31,7 @@ class Vocabulary:
     def __init__(self) -> None:
         self.codes: dict[str, int] = defaultdict(count().__next__)
 
-    def encode(self, column: pa.Array) -> NDArray[np.int32]:
+    def encode(self, column: pa.Array) -> Array:
         column = column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
         indices = column.indices.fill_null(-1).to_numpy().astype(np.intp)
         used = np.zeros(len(column.dictionary) + 1, bool)
@@ -39,7 +39,7 @@ class Vocabulary:
         names = column.dictionary.filter(used[:-1]).to_numpy(zero_copy_only=False)
         codes = np.full(len(used), -1, np.int16 if len(self.codes) + len(names) < 1 << 15 else np.int32)
         codes[:-1][used[:-1]] = np.fromiter(map(self.codes.__getitem__, names), np.int32, len(names))
-        return codes.take(indices)
+        return np.asarray(codes.take(indices))
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,10 @@ class Store:
         counts[: len(self._events)] += self._events
         self._events = counts
         order = stable_order([columns["player"]])
-        kept = {name: self._shelf.put(values if order is None else values.take(order)) for name, values in columns.items()}
+        kept = {
+            name: self._shelf.put(values if order is None else values.take(order))
+            for name, values in columns.items()
+        }
         self._pieces.append(_Piece(kept, len(events)))
 
     def settle(self, clock: bool, voided: Array = _NONE_VOIDED) -> Iterator[Arrangement]:
@@ -87,13 +90,23 @@ class Store:
         self.vocabularies.clear()
         self._cut()
         present = {name for piece in self._pieces for name in piece.columns}
-        keys = [name for name in present if name in ("time", "id") or name.startswith(("order:", "session_order:"))]
-        keys += [name.removesuffix(":text") for name in self._columns if name.startswith(("order:", "session_order:"))]
+        keys = [
+            name
+            for name in present
+            if name in ("time", "id") or name.startswith(("order:", "session_order:"))
+        ]
+        keys += [
+            name.removesuffix(":text")
+            for name in self._columns
+            if name.startswith(("order:", "session_order:"))
+        ]
         ranks = {name: _alphabetical(self.names[name]) for name in keys if name in self.names}
 
         def arranged(index: int) -> Arrangement:
             columns = {name: self._column(index, name) for name in {"player", "session", "position", *keys}}
-            return arrange(columns | {name: rank[columns[name]] for name, rank in ranks.items()}, clock, voided)
+            return arrange(
+                columns | {name: rank[columns[name]] for name, rank in ranks.items()}, clock, voided
+            )
 
         for plan in ahead(arranged, range(len(self._slices))):
             rows = None if plan.rows is None else self._shelf.put(plan.rows.astype(np.int32))
@@ -122,7 +135,9 @@ class Store:
     def _column(self, index: int, name: str, dtype: type | None = None) -> Array:
         blank = np.int16(-1) if name in self.names else np.float64("nan")
         parts = [
-            self._shelf.get(piece.columns[name], start, stop) if name in piece.columns else np.full(stop - start, blank)
+            self._shelf.get(piece.columns[name], start, stop)
+            if name in piece.columns
+            else np.full(stop - start, blank)
             for piece, start, stop in self._slices[index]
         ]
         out = _empty(sum(map(len, parts)), dtype or np.result_type(*parts))
@@ -161,14 +176,24 @@ def narrowed(events: pa.Table) -> pa.Table:
     Game logs are mostly small whole numbers, and moving a quarter of the bytes is most of the speed.
     """
     names = events.column_names
-    columns = [_narrow(events[name].to_numpy()) if name.startswith("number:") else events[name] for name in names]
+    columns = [
+        _narrow(events[name].to_numpy()) if name.startswith("number:") else events[name] for name in names
+    ]
     return pa.table(columns, names=names)
 
 
 def _narrow(values: Array) -> Array:
     if values.dtype.kind != "f" and len(values):
         size = max(-int(values.min()), int(values.max()))
-        return values.astype(np.int8 if size < 1 << 7 else np.int16 if size < 1 << 15 else np.int32 if size < 1 << 31 else float)
+        return values.astype(
+            np.int8
+            if size < 1 << 7
+            else np.int16
+            if size < 1 << 15
+            else np.int32
+            if size < 1 << 31
+            else float
+        )
     with np.errstate(over="ignore"):
         for part in (values[:64], values):
             narrow = part.astype(np.float32)
@@ -177,7 +202,9 @@ def _narrow(values: Array) -> Array:
     return narrow
 
 
-def to_batches(events: pa.Table, clock: bool, voided: Array = _NONE_VOIDED) -> tuple[list[Batch], Counter[str]]:
+def to_batches(
+    events: pa.Table, clock: bool, voided: Array = _NONE_VOIDED
+) -> tuple[list[Batch], Counter[str]]:
     """Batches from mapped events of whole players, in any order, and how many were left out as repeats.
 
     Text columns may be dictionaries or plain.

@@ -24,6 +24,8 @@ def read_table(source: Path | Any, id: str | None = None) -> pd.DataFrame:
 
     A column of numbers is floats, and any other is text.
     """
+    if isinstance(source, pd.DataFrame) and source.index.names == [None] and source.index.dtype.kind == "O":
+        source = source.rename_axis("player")
     columns, _ = read_columns(source)
     where = describe(source)
     index = _index(columns, id, where)
@@ -55,8 +57,12 @@ def _index(columns: dict[str, pa.Array], id: str | None, where: str) -> pd.Index
             row = int(np.flatnonzero(ids.duplicated() | ids.isna())[0])
             fault = "has no id" if pd.isna(ids[row]) else f"repeats the id {ids[row]!r}"
             if id:
-                raise PlaytypeError(f"{where}: data row {row + 1:,} {fault} in {name!r}. Give each player one row.")
-            logger.warning("%s: data row %d %s in %r, so rows are numbered instead.", where, row + 1, fault, name)
+                raise PlaytypeError(
+                    f"{where}: data row {row + 1:,} {fault} in {name!r}. Give each player one row."
+                )
+            logger.warning(
+                "%s: data row %d %s in %r, so rows are numbered instead.", where, row + 1, fault, name
+            )
             columns.pop(name)
     return pd.Index(np.arange(1, len(next(iter(columns.values()), [])) + 1).astype(str), dtype="str")
 

@@ -5,38 +5,36 @@ from collections.abc import Iterable
 from playtype.logs.names import folded
 
 
-def _with_ids(words: str) -> list[str]:
-    endings = ("", "id", "uuid", "guid", "name", "code", "key", "number", "num", "no", "index")
+def _names(words: str, endings: tuple[str, ...] = ("",)) -> list[str]:
     return [word + ending for word in words.split() for ending in endings]
 
 
+_IDS = ("", "id", "uuid", "guid", "name", "code", "key", "number", "num", "no", "index")
 USUAL = {
-    "player": [
-        *_with_ids("player user student participant subject learner pupil respondent person child"),
-        *"anonstudentid distinctid userpseudoid anonymousid uid pid accountid profileid gamertag".split(),
-        *"nickname deviceid clientid installid visitorid caseid actor actorid actorname".split(),
-    ],
-    "session": _with_ids("session gamesession playsession game match run playthrough play"),
-    "segment": [
-        *_with_ids("segment level episode stage mission chapter puzzle quest round"),
-        *"lvl currentlevel gamelevel problemname problemid taskid".split(),
-    ],
-    "event": [
-        *"event eventname eventtype action actionname actiontype verb activity eventaction".split(),
-        *"type eventcode eventkey eventid actionid interaction command kind move".split(),
-        *"behavior behaviour conceptname tag name message".split(),
-    ],
-    "time": [
-        *"time timestamp eventtime eventtimestamp datetime clienttime clienttimestamp clientts ts".split(),
-        *"eventdatetime timeutc timestamputc utctime utc unixtime epoch createdat occurredat loggedat".split(),
-        *"logtime timetimestamp created date eventdate elapsed elapsedtime timeelapsed gametime sessiontime".split(),
-        *"servertime t seconds when".split(),
-    ],
-    "order": [
-        *"sequence seq sequencenumber sequenceindex seqno seqnum eventindex eventsequenceindex".split(),
-        *"eventnumber eventorder order index turn turnnumber step move movenumber tick frame".split(),
-    ],
-    "id": "eventid eventuuid eventguid insertid messageid logid uuid guid id".split(),
+    "player": _names("player user student participant subject learner pupil respondent person child", _IDS)
+    + _names(
+        "anonstudentid distinctid userpseudoid anonymousid uid pid accountid profileid gamertag steamid "
+        "nickname deviceid clientid installid visitorid caseid actor actorid actorname"
+    ),
+    "session": _names("session gamesession playsession game match run playthrough play", _IDS),
+    "segment": _names("segment level episode stage mission chapter puzzle quest round", _IDS)
+    + _names("lvl currentlevel gamelevel problemname problemid taskid"),
+    "event": _names(
+        "event eventname eventtype action actionname actiontype verb activity eventaction type eventcode "
+        "eventkey eventid actionid interaction command kind move behavior behaviour conceptname tag name "
+        "message"
+    ),
+    "time": _names(
+        "time timestamp eventtime eventtimestamp datetime clienttime clienttimestamp clientts ts "
+        "eventdatetime timeutc timestamputc utctime utc unixtime epoch createdat occurredat loggedat "
+        "logtime timetimestamp created date eventdate elapsed elapsedtime timeelapsed gametime sessiontime "
+        "servertime t seconds when"
+    ),
+    "order": _names(
+        "sequence seq sequencenumber sequenceindex seqno seqnum eventindex eventsequenceindex eventnumber "
+        "eventorder order index turn turnnumber step move movenumber tick frame"
+    ),
+    "id": _names("eventid eventuuid eventguid insertid messageid logid uuid guid id"),
 }
 UNITS = {
     "ms": ("ms", "msec", "millis", "milliseconds"),
@@ -45,9 +43,15 @@ UNITS = {
     "s": ("s", "sec", "secs", "seconds"),
 }
 USUAL["time"] += [
-    name + unit for name in USUAL["time"] for units in UNITS.values() for unit in units if len(name) > 2 or unit == "ms"
+    name + unit
+    for name in USUAL["time"]
+    for units in UNITS.values()
+    for unit in units
+    if len(name) > 2 or unit == "ms"
 ]
-_RANKS = {key: {name: rank for rank, name in reversed(list(enumerate(names)))} for key, names in USUAL.items()}
+_RANKS = {
+    key: {name: rank for rank, name in reversed(list(enumerate(names)))} for key, names in USUAL.items()
+}
 
 
 def candidates(key: str, names: Iterable[str]) -> list[str]:

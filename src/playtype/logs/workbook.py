@@ -13,6 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from playtype.errors import PlaytypeError
 from playtype.logs import layout, limits
 from playtype.logs.files import File
+from playtype.logs.numerals import plain_numbers
 from playtype.logs.source import ROW, Pick, Source
 from playtype.study.values import as_text
 
@@ -36,12 +37,16 @@ class Workbook(Source):
         if header is None:
             return pa.table({ROW: pa.array([], pa.int64())})
         header += start
-        kept = [index for index in range(header + 1, len(rows)) if any(rows[index]) and rows[index] != rows[header]]
+        kept = [
+            index
+            for index in range(header + 1, len(rows))
+            if any(rows[index]) and rows[index] != rows[header]
+        ]
         columns = {
-            name: layout.with_decimal_points(pa.array([rows[row][index] or None for row in kept], pa.string()), ",")
+            name: pa.array([rows[row][index] or None for row in kept], pa.string())
             for index, name in enumerate(layout.column_names(rows[header]))
         }
-        return pa.table({**columns, ROW: pa.array(kept, pa.int64())})
+        return pa.table({**plain_numbers(columns, ",", self.notices), ROW: pa.array(kept, pa.int64())})
 
     def _largest_sheet(self) -> list[list[object]]:
         with self.file.bytes() as stream:
@@ -51,10 +56,15 @@ class Workbook(Source):
         try:
             content.seek(0)
             book = CalamineWorkbook.from_filelike(content)
-            visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-            sheets = [sheet for sheet in map(book.get_sheet_by_name, visible) if sheet.start is not None]
+            visible = [
+                sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
+            ]
+            loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
+            sheets = [sheet for sheet in loaded if sheet.start is not None]
         except CalamineError as error:
-            raise PlaytypeError(f"Cannot read {self} as a workbook: {error}. Save it again as xlsx or CSV.") from None
+            raise PlaytypeError(
+                f"Cannot read {self} as a workbook: {error}. Save it again as xlsx or CSV."
+            ) from None
         if not sheets:
             return []
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
@@ -68,7 +78,9 @@ class Workbook(Source):
         for name in archive.namelist():
             if "worksheets/" in name and name.endswith(".xml"):
                 cells = re.findall(rb"""\sr=["']([A-Z]+)(\d+)["'][^>/]*>""", archive.read(name))
-                letters = max({column for column, _ in cells}, key=lambda text: (len(text), text), default=b"")
+                letters = max(
+                    {column for column, _ in cells}, key=lambda text: (len(text), text), default=b""
+                )
                 width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
                 if width * max((int(row) for _, row in cells), default=0) > limits.SHEET_CELLS:
                     raise PlaytypeError(

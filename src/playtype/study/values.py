@@ -22,11 +22,14 @@ _AMOUNT = r"(\d+(?:[.,]\d+)?)"
 _DURATION = re.compile(
     rf"(-?)P(?=.*\d)(?:{_AMOUNT}W)?(?:{_AMOUNT}D)?(?:T(?:{_AMOUNT}H)?(?:{_AMOUNT}M)?(?:{_AMOUNT}S)?)?"
 )
+_THOUSANDS = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3}\b)")
+_NO_BREAK = re.compile(r"(?<!\d)\xa0|\xa0(?!\d{3})")
 _DURATION_UNITS = (604_800, 86_400, 3_600, 60, 1)
 _STOPWATCH = re.compile(r"(?:(\d+)(?:\.| days?,? ))?(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK = (
-    r"(?:(?:[T_]|,? +(?:at )?)(?P<hour>\d\d?)[:.-](?P<minute>\d\d)(?:[:.-](?P<second>\d\d)(?:[.,:](?P<fraction>\d+))?)?"
+    r"(?:(?:[T_-]|,? +(?:at )?)(?P<hour>\d\d?)[:.-](?P<minute>\d\d)"
+    r"(?:[:.-](?P<second>\d\d)(?:[.,:](?P<fraction>\d+))?)?"
     r" ?(?P<half>[AP]M)? ?(?:Z|UTC|GMT)?(?P<offset>[+-]\d\d(?::?\d\d)?)?(?: \(.*\))?)?"
 )
 _DATES = [
@@ -46,9 +49,9 @@ def as_text(value: object) -> str | None:
     ('jump', '3', 'true', None, 'None')
     """
     if isinstance(value, str):
-        text = value.strip()
+        text = value.strip().rstrip("\0").rstrip()
         if not text.isascii():
-            text = unicodedata.normalize("NFC", text.replace("\xa0", " "))
+            text = unicodedata.normalize("NFC", _NO_BREAK.sub(" ", text))
         return None if text in MISSING_WORDS else text
     if value is None:
         return None
@@ -99,9 +102,11 @@ def as_seconds(value: object) -> float:
 
 
 def _spelled_number(text: str) -> float:
+    if not text.isascii():  # full-width digits, a true minus, no-break spaces between thousands
+        text = unicodedata.normalize("NFKC", _THOUSANDS.sub("", text)).replace("\u2212", "-")
     if "_" not in text:  # Python alone reads 1_0 as ten
         try:
-            return float(text.replace("\u2212", "-"))
+            return float(text)
         except ValueError:
             pass
     word = text.lower()
