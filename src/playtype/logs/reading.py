@@ -1,6 +1,7 @@
 """The raw rows of several sources as one stream of tables, each row with its place in the input."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePath
 from urllib.parse import unquote
 
 import numpy as np
@@ -16,10 +17,11 @@ _TABLE_BYTES = 16 << 20
 
 
 def file_fields(source: Source) -> dict[str, str]:
+    return path_fields(source.file.plain) if source.file else {}
+
+
+def path_fields(path: PurePath) -> dict[str, str]:
     """What a file's path says: its name, its folder, and folders such as ``level=3`` above it."""
-    if not source.file:
-        return {}
-    path = source.file.plain
     pairs = [part.split("=", 1) for part in path.parent.parts if "=" in part[1:]]
     partitions = {key: unquote(value) for key, value in pairs if value != "__HIVE_DEFAULT_PARTITION__"}
     return {**partitions, "file.stem": path.stem, "file.folder": path.parent.name, "file.name": path.name}
