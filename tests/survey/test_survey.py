@@ -92,6 +92,7 @@ def test_a_skipped_item_is_scaled_up_and_too_many_leave_no_type():
     [
         str,
         "{}.0".format,
+        "{}E+00".format,
         WORDS.__getitem__,
         lambda n: f" {WORDS[n].upper()}",
         lambda n: f"{n + 1} - {WORDS[n]}",
@@ -118,6 +119,13 @@ def test_qualtrics_headers_are_matched_by_statement_not_by_number(saved):
 def test_answers_from_one_to_five_are_refused_until_lowest_says_so(saved):
     path = saved(sheet(lambda n: n + 1))
     with pytest.raises(PlaytypeError, match=r"'007' has '5' in the column 'q1'.*--lowest 1"):
+        score_file(path, DGD)
+    check(score_file(path, DGD, lowest=1))
+
+
+def test_a_form_that_words_only_its_ends_is_not_misread(saved):
+    path = saved(sheet(["1 (Strongly disagree)", "2", "3", "4", "5 (Strongly agree)"].__getitem__))
+    with pytest.raises(PlaytypeError, match="--lowest 1"):
         score_file(path, DGD)
     check(score_file(path, DGD, lowest=1))
 

@@ -55,7 +55,7 @@ def test_from_consent_to_a_report(page, serve, tmp_path, bot_results):
         page.get_by_label(answer).check()
     page.get_by_role("button", name="Continue").click()
 
-    for game in ("Practice game 1 of 1", "Test game 1 of 1"):
+    for game in ("Practice game", "Test game"):
         heading(page).to_have_text(game)
         clear_level(page, 1)
         expect(page.locator(".verdict")).to_contain_text("Conqueror")

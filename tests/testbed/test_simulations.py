@@ -87,4 +87,4 @@ def test_the_bots_answer_noisily_and_their_study_tests_twelve_hypotheses(bot_res
     assert 0.6 < (people["type"] == people["player"].map(simulate.cast(24))).mean() < 1
     results = json.loads((bot_results / "results.json").read_text())
     assert results["simulated"]
-    assert len(results["hypotheses"]) == 12
+    assert len(results["hypotheses"]["tests"]) == 12

@@ -15,8 +15,8 @@ from playtype.study.values import MISSING_NUMBERS
 from playtype.survey.key import Key, plain
 from playtype.survey.scoring import score
 
-_SKIPPED = {plain(word) for word in (*MISSING_NUMBERS, "prefer not to say", "no answer", "skipped")}
-_NUMBER = r"-?\d+(?:\.\d+)?"
+_SKIPPED = {plain(word) for word in (*MISSING_NUMBERS, "-", ".", "prefer not to say", "no answer", "skipped")}
+_NUMBER = r"[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
 
 
 def score_file(path: Path, key: Key, *, id: str | None = None, lowest: int | None = None) -> pd.DataFrame:
@@ -34,7 +34,9 @@ def score_file(path: Path, key: Key, *, id: str | None = None, lowest: int | Non
         score(key, {item: reader.read(row[column], column, row[id]) for item, column in columns.items()})
         for row in sheet.to_dict("records")
     ]
-    reader.warn_if_shifted()
+    reader.check_numbering()
+    if empty := [column for column in columns.values() if sheet[column].isna().all()]:
+        logger.warning("%s: nobody answered %s.", path, ", ".join(map(repr, empty)))
     scores = pd.DataFrame(rows, index=sheet.index)
     scores.insert(0, "player", sheet[id])
     # Names are matched without case downstream, so a column "Type" would be mistaken for ours.
@@ -125,6 +127,7 @@ class _Answers:
         self._highest = self._lowest + key.range[1] - key.range[0]
         self._missing = {code.casefold() for code in key.missing}
         self._least = math.inf
+        self._numbered_from: dict[float, str] = {}
 
     def read(self, cell: object, column: str, player: str) -> float | None:
         if not isinstance(cell, str) or cell.casefold() in self._missing:
@@ -132,10 +135,13 @@ class _Answers:
         place = f"{self._path}: {player!r} has {cell[:60]!r} in the column {column[:60]!r}"
         if re.fullmatch(_NUMBER, cell):
             return self._number(float(cell), place)
+        if plain(cell) in self._key.worth:
+            return self._key.worth[plain(cell)]
         # "5 - Strongly agree" goes by its words, whichever way the form numbered them.
-        for wording in (plain(cell), plain(re.sub(_NUMBER, "", cell))):
-            if wording in self._key.worth:
-                return self._key.worth[wording]
+        if (worth := self._key.worth.get(plain(re.sub(_NUMBER, "", cell)))) is not None:
+            for number in re.findall(_NUMBER, cell):
+                self._numbered_from[float(number) - worth + self._key.range[0]] = place
+            return worth
         if plain(cell) in _SKIPPED:
             return None
         known = [word for words in self._key.words for word in words]
@@ -156,6 +162,15 @@ class _Answers:
         self._least = min(self._least, number)
         return number - self._lowest + self._key.range[0]
 
-    def warn_if_shifted(self) -> None:
-        if not self._told and self._lowest == 0 and 0 < self._least < math.inf:
+    def check_numbering(self) -> None:
+        """Bare numbers that start one higher than the key's would all be misread."""
+        if self._least == math.inf:
+            return
+        for start, place in self._numbered_from.items():
+            if start != self._lowest:
+                raise PlaytypeError(
+                    f"{place}, but bare numbers are read as running from {self._lowest} to {self._highest}."
+                    f" If this file's answers start at {start:g}, give --lowest {start:g}."
+                )
+        if not self._told and self._lowest == 0 < self._least:
             logger.warning("%s: no answer is 0. If its answers start at 1, give --lowest 1.", self._path)

@@ -1,7 +1,7 @@
 """A questionnaire's key: which items form which scale, and what each answer is worth."""
 
-import re
 import tomllib
+import unicodedata
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,8 @@ DGD = Path(__file__).with_name("dgd.toml")
 
 def plain(text: str) -> str:
     """Text without case, spacing or punctuation, which forms and spreadsheets all change."""
-    return re.sub(r"[\W_]", "", text.casefold())
+    text = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(sign for sign in text if unicodedata.category(sign)[0] not in "PZC") or text
 
 
 class Key(Section):
@@ -29,12 +30,12 @@ class Key(Section):
     note: str | None = None
     id: str | None = None
     range: tuple[int, int]
-    words: list[Texts] = []
+    words: list[Texts] = Field(default_factory=list)
     """For each answer from the lowest to the highest, its wording or wordings."""
-    missing: Texts = []
+    missing: Texts = Field(default_factory=list)
     scales: dict[str, Texts] = Field(min_length=2)
-    reversed: Texts = []
-    statements: dict[str, str] = {}
+    reversed: Texts = Field(default_factory=list)
+    statements: dict[str, str] = Field(default_factory=dict)
     min_answered: float = Field(default=0.75, gt=0, le=1)
     """The share of each scale's items that must be answered."""
 

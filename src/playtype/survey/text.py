@@ -14,4 +14,4 @@ def read_text(path: Path) -> str:
         raise PlaytypeError(f"Cannot read {path}: {error.strerror}.") from None
     if text is None:
         raise PlaytypeError(f"{path} is not text. Save it as UTF-8.")
-    return str(text)
+    return str(text).replace("\r\n", "\n").replace("\r", "\n")

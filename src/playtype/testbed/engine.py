@@ -71,7 +71,7 @@ class Level:
         self.dots, self.pills = set(self.maze.dots), set(self.maze.pills)
         self.moves: list[Move] = []
         self.now = self.ready_at = 0
-        self.cherry = self.hunting = False
+        self.cherry = self.hunting = self.running = False
         self.hunt_ends = _NEVER
         self._random = Random(f"{seed} {self.number}")
         self._cherry_due = milliseconds(self._random.choice(CHERRY_CYCLES))

@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-from scipy.sparse import dok_array
 from scipy.sparse.csgraph import shortest_path
 
 SIZE = 20
@@ -120,10 +119,10 @@ class Maze:
         return {way: to for way, to in beside.items() if to in self.cells}
 
     def _distances(self) -> list[list[int]]:
-        graph = dok_array((SIZE**2, SIZE**2))
+        graph = np.zeros((SIZE**2, SIZE**2))
         for cell, exits in self._hunt_exits.items():
             graph[cell, list(exits.values())] = 1
-        moves: list[list[int]] = np.minimum(shortest_path(graph.toarray()), SIZE**2).astype(int).tolist()
+        moves: list[list[int]] = np.minimum(shortest_path(graph), SIZE**2).astype(int).tolist()
         return moves
 
     def _corridor(self, behind: int, cell: int) -> set[int]:

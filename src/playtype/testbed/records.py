@@ -50,10 +50,10 @@ class Participant(Section):
     """The words that they agreed to."""
     protocol: Protocol
     seed: int
-    answers: dict[str, Answer | None] = {}
+    answers: dict[str, Answer | None] = Field(default_factory=dict)
     answers_done: bool = False
     background: Background | None = None
-    games: list[EndedGame] = []
+    games: list[EndedGame] = Field(default_factory=list)
 
     def counted(self, phase: Phase) -> list[int]:
         """The numbers of the ended games that count towards a phase."""

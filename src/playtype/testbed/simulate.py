@@ -7,6 +7,7 @@ from random import Random
 import pandas as pd
 
 from playtype.progress import Advance, working
+from playtype.survey.scoring import Cell
 from playtype.testbed.bots import Bot
 from playtype.testbed.examples import study_text, write_study
 from playtype.testbed.log import MIN_LEVELS, GameLog, write_log
@@ -34,7 +35,7 @@ def simulate(
         for player, kind in cast(count, seed, name).items():
             random = Random(f"{seed} {player}")
             bot = Bot.of_type(kind, random)
-            rows.append(player_row(player, _answers(kind, random), _background(bot, random)))
+            rows.append(_questioned(player, kind, bot, random))
             logs[f"{player}.csv"] = partial(_play, player, bot, test_games, random, advance)
         players = pd.DataFrame(rows, dtype=object).to_csv(index=False)
         return write_study(folder, _HEADING + study_text("maze"), logs, players)
@@ -51,6 +52,13 @@ def cast(count: int, seed: int = 0, name: str = "bot") -> dict[str, str]:
     kinds = [hundred[int((place + 0.5) * len(hundred) / count)] for place in range(count)]
     Random(f"{seed} {name}").shuffle(kinds)
     return {f"{name}{number:03}": kind for number, kind in enumerate(kinds, 1)}
+
+
+def _questioned(player: str, kind: str, bot: Bot, random: Random) -> dict[str, Cell]:
+    """A bot whose answers tie answers again, so that every one has a label to learn from."""
+    while not (row := player_row(player, _answers(kind, random), _background(bot, random)))["type"]:
+        pass
+    return row
 
 
 def _answers(kind: str, random: Random) -> dict[str, int | None]:

@@ -2,7 +2,7 @@
 
 const SIZE = 20;
 const FLOOR = "#0d1820", WALL = "#24404d", HOUSE = "#2b2440", TEAL = "#5eead4", GOLD = "#fcd779";
-const GHOSTS = ["#ff8a70", "#c79bff"], HUNTED = "#7f9aa8";
+const GHOSTS = ["#ff8a70", "#c79bff"], HUNTED = "#8ec9ff";
 const ANGLES = [-Math.PI / 2, Math.PI / 2, 0, Math.PI]; // up, down, right, left
 
 function disc(pen, colour, x, y, radius) {
@@ -33,9 +33,9 @@ const PIECES = {
     pen.rotate(ANGLES[direction]);
     polygon(pen, TEAL, [[0.38, 0], [-0.32, 0.33], [-0.16, 0], [-0.32, -0.33]]);
   },
-  ghost(pen, { colour = GHOSTS[0], spin = 0, spikes = 0.42 } = {}) {
+  ghost(pen, { colour = GHOSTS[0], spin = 0, spikes = 0.45 } = {}) {
     const corner = (_, n) => {
-      const angle = spin + (n * Math.PI) / 8, reach = n % 2 ? 0.28 : spikes;
+      const angle = spin + (n * Math.PI) / 8, reach = n % 2 ? 0.31 : spikes;
       return [reach * Math.cos(angle), reach * Math.sin(angle)];
     };
     polygon(pen, colour, Array.from({ length: 16 }, corner));
@@ -156,7 +156,7 @@ export class Board {
       if (!ghost) return;
       const colour = !hunting || (recovered && Math.floor(now / 250) % 2) ? GHOSTS[n] : HUNTED;
       pen.globalAlpha = ghost[1] ? 0.4 : 1;
-      put(pen, "ghost", this.ghosts[n].at(now), { colour, spin: now / 900, spikes: 0.28 + 0.14 * recovered });
+      put(pen, "ghost", this.ghosts[n].at(now), { colour, spin: now / 900, spikes: 0.31 + 0.14 * recovered });
     });
     pen.globalAlpha = 1;
     put(pen, "player", this.player.at(now), { direction: frame.direction });

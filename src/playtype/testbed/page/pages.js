@@ -39,14 +39,15 @@ function onSubmit(action) {
 function gameName({ player, phase, counted, protocol }) {
   if (!player) return "Free play";
   const needed = protocol[`${phase}_games`], number = counted[phase] + 1;
-  return number > needed ? "Extra game" : `${phase === "test" ? "Test" : "Practice"} game ${number} of ${needed}`;
+  const name = phase === "test" ? "Test game" : "Practice game";
+  return number > needed ? "Extra game" : needed > 1 ? `${name} ${number} of ${needed}` : name;
 }
 
 function showVerdict(verdict) {
   if (!verdict) return;
   const { label, score, reasons, simulated } = verdict;
   const reason = ({ number, text, values }) => make("li", {}, `Rule ${number}: ${text}`,
-    ...values.map(([name, value]) => make("span", { className: "aside" }, `${name}: you had ${figure(value)}`)));
+    ...values.map(([name, value]) => make("span", { className: "aside" }, `Your ${name}: ${figure(value)}`)));
   const agreeingFirst = [...reasons].sort((a, b) => (b.label === label) - (a.label === label));
   $(".verdict").hidden = false;
   $(".verdict").append(
@@ -101,7 +102,7 @@ const PAGES = {
     $("h1").textContent = done ? "Thank you for taking part" : gameName(page);
     if (last) {
       const short = last.levels < protocol.min_levels ? " That was too short to count, so have another go." : "";
-      $(".result").textContent = `Your last game ended on level ${last.levels}, with ${some(last.points, "point")}.${short}`;
+      $(".result").textContent = `Game over on level ${last.levels}, with ${some(last.points, "point")}.${short}`;
     }
     const counts = protocol.min_levels > 1 ? ` It counts once you have played level ${protocol.min_levels}.` : "";
     $(".next").textContent = !player ? "Nothing is recorded."
