@@ -163,6 +163,7 @@ def rules(classes, word, measure):
         "training_players": 93,
         "features": 40,
         "classes": classes,
+        "class_sizes": [30] * k,
         "left_out": {word("rare"): 2},
         "start": [0.0, *[-0.4] * (k - 1)],
         "conditions": 60,

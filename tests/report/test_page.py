@@ -34,14 +34,17 @@ def rows_of(text):
 
 @each_study
 def test_the_page_offers_exactly_the_saved_figures(summary):
-    links = {link.get("download"): link.get("href") for link in page_of(summary).xpath("//a[@download]")}
+    report = analysis_report(summary)
+    links = {
+        link.get("download"): link.get("href") for link in html.fromstring(report).xpath("//a[@download]")
+    }
     figures = analysis_figures(summary)
     assert links.keys() == figures.keys()
     for name, content in figures.items():
         if name.endswith(".csv"):
             assert unquote(links[name].partition(",")[2]) == "\ufeff" + content
         else:
-            assert content in analysis_report(summary)
+            assert content in report
             assert etree.fromstring(content).tag == "{http://www.w3.org/2000/svg}svg"
 
 
@@ -143,6 +146,17 @@ def test_a_strategy_keeps_its_colour_and_number_in_the_rules_too():
     assert len({colour for *_, colour in marks}) == 10
 
 
+def test_strategies_in_the_confusion_table_and_tree_go_by_number_with_their_own_counts():
+    summary = analysis(3, labelled=False)
+    summary["rules"] |= {"confusion": [[1, 2, 3], [4, 5, 6], [7, 8, 9]], "undecided": [0, 0, 6]}
+    figures = analysis_figures(summary)
+    assert rows_of(figures["confusion.csv"])[:2] == [
+        ["Really", "Way 0", "Way 1", "Way 2", "Undecided", "Right"],
+        ["Way 0", "9", "8", "7", "6", "0.3"],
+    ]
+    assert "3 / 3 / 12.5" in figures["tree.svg"]
+
+
 def test_a_huge_study_gives_a_small_page():
     summary = analysis(10, long, labelled=False, each=300)
     summary["features"] = [summary["features"][0] | {"name": long(n)} for n in range(50_000)]
@@ -150,6 +164,13 @@ def test_a_huge_study_gives_a_small_page():
     assert len(report.encode()) < 2_000_000
     assert "The first 200 of 50,000 rows" in report
     assert len(rows_of(analysis_figures(summary)["features.csv"])) == 50_001
+
+
+def test_players_with_the_same_scores_do_not_hide_each_other():
+    summary = validation()
+    summary["plots"][0] |= {"x": [0.0, 1.0] * 18, "y": [2.0] * 36}
+    marks = html.fromstring(validation_report(summary)).xpath("//*[@id='score-margin']//path/@d")
+    assert len({mark.partition("m")[0] for mark in marks}) == 36
 
 
 @pytest.mark.parametrize("labelled", [True, False])

@@ -15,7 +15,7 @@ def hypothesis_exhibits(hypotheses: Hypotheses | None, classes: Sequence[Group])
         return
     for place, test in enumerate(hypotheses["tests"], 1):
         if test["means"] and test["sds"]:
-            sides = [group_named(test["group"], classes), Group("The others", GREY)]
+            sides = [group_named(test["group"], classes), Group("Everyone else", GREY)]
             yield (
                 f"hypothesis-{place}",
                 spreads(capital(test["feature_text"]), sides, test["means"], test["sds"]),

@@ -29,6 +29,11 @@ def share(value: float) -> str:
     return f"{min(value, 0.999):.1%}" if 0.995 <= value < 1 else percent(value)
 
 
+def roughly(value: float) -> str:
+    """A share that is an estimate, whose decimals would mean nothing."""
+    return "under 1%" if value < 0.01 else f"{value:.0%}"
+
+
 def decimal(value: float) -> str:
     return f"{value:z.2f}".replace("-", "−")
 

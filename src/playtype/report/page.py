@@ -12,13 +12,13 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from playtype.analysis.summary import ValidationSummary
-from playtype.report import numbers
 from playtype.report.chart import Chart
 from playtype.report.colours import Group, class_groups, group_named, strategy_groups
 from playtype.report.differences import difference_exhibits
 from playtype.report.drift import drift_exhibits
 from playtype.report.exhibits import Exhibit
 from playtype.report.hypotheses import hypothesis_exhibits
+from playtype.report.numbers import amount, capital, count, counted, decimal, p_equals, roughly, share
 from playtype.report.play import play_exhibits
 from playtype.report.record import input_exhibits, record_exhibits
 from playtype.report.rules import rule_exhibits
@@ -96,16 +96,9 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    shows = (
-        numbers.amount,
-        numbers.capital,
-        numbers.counted,
-        numbers.decimal,
-        numbers.p_equals,
-        numbers.share,
-    )
-    templates.filters |= {show.__name__: show for show in (*shows, listed)}
-    templates.filters["whole"] = numbers.count
+    shows = (amount, capital, counted, decimal, listed, p_equals, roughly, share)
+    templates.filters |= {show.__name__: show for show in shows}
+    templates.filters["whole"] = count
     templates.filters["as_link"] = lambda text: (
         "data:text/csv;charset=utf-8," + quote(f"\ufeff{text}", ",()/:=*")
     )

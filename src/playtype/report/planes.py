@@ -1,8 +1,12 @@
 """Charts with two axes: clouds of players, and lines."""
 
+import cmath
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, cycle
 from statistics import median
+from xml.etree.ElementTree import SubElement
 
 from playtype.report.chart import LEFT, RIGHT, SMALL, Chart
 from playtype.report.colours import GRID, INK, MUTED, PAPER, Group
@@ -17,6 +21,7 @@ _SHAPES = (
     "m0-4.2 4.2 4.2-4.2 4.2-4.2-4.2z",
     "m0 4.4 4.2-7.4h-8.4z",
 )
+_GOLDEN_ANGLE, _WIDEST_FAN = 2.39996, 12
 
 
 @dataclass(frozen=True)
@@ -50,12 +55,17 @@ def _dashed(chart: Chart, x: float, y: float, x2: float, y2: float, colour: str 
 
 
 def _points(chart: Chart, clouds: Sequence[Series], across: Scale, up: Scale) -> None:
-    many = sum(len(cloud.x) for cloud in clouds) > 400
-    for place, cloud in enumerate(clouds):
-        marks = chart.add("g", fill=cloud.group.colour, fill_opacity=0.5 if many else 0.8)
-        for x, y in zip(cloud.x, cloud.y, strict=True):
-            shape = f"M{across(x):.1f} {up(y):.1f}{_SHAPES[place % len(_SHAPES)]}"
-            marks.append(marks.makeelement("path", {"d": shape}))
+    """Rules give few different scores, so players on one spot are fanned out like a sunflower's seeds."""
+    spots = [[complex(round(across(x)), round(up(y))) for x, y in zip(c.x, c.y, strict=True)] for c in clouds]
+    crowds = Counter(chain.from_iterable(spots))
+    drawn: Counter[complex] = Counter()
+    for cloud, theirs, shape in zip(clouds, spots, cycle(_SHAPES)):
+        marks = chart.add("g", fill=cloud.group.colour, fill_opacity=0.5 if crowds.total() > 400 else 0.8)
+        for spot in theirs:
+            spacing = min(3.6, _WIDEST_FAN / crowds[spot] ** 0.5)
+            point = spot + cmath.rect(spacing * drawn[spot] ** 0.5, _GOLDEN_ANGLE * drawn[spot])
+            drawn[spot] += 1
+            SubElement(marks, "path", d=f"M{point.real:.1f} {point.imag:.1f}{shape}")
 
 
 def player_map(title: str, clouds: Sequence[Series], x_title: str, y_title: str) -> Chart:

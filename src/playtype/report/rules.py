@@ -1,6 +1,9 @@
 """The charts and tables of the rules."""
 
+import copy
+import math
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from playtype.report.chart import Chart
 from playtype.report.colours import ACCENT, FAINT, Group
@@ -12,9 +15,11 @@ from playtype.report.tree import tree_chart
 from playtype.rules.summary import RulesSummary, Score
 
 _MOST_FEATURES = 12
+T = TypeVar("T")
 
 
 def rule_exhibits(rules: RulesSummary, classes: Sequence[Group]) -> Iterator[Exhibit]:
+    rules, classes = _in_order(rules, classes)
     yield "accuracy", _accuracy(rules)
     yield "confusion", confusion(classes, rules["confusion"], rules["undecided"])
     if rules["rules"]:
@@ -34,6 +39,21 @@ def rule_exhibits(rules: RulesSummary, classes: Sequence[Group]) -> Iterator[Exh
             "best": Column("Its learner's best"),
         }
         yield "sweep", Table.of("The paper's sweep of settings", columns, rules["sweep"])
+
+
+def _in_order(rules: RulesSummary, classes: Sequence[Group]) -> tuple[RulesSummary, list[Group]]:
+    """Classes are sorted by name, but strategies are shown by number, as everywhere else on the page."""
+    order = sorted(range(len(classes)), key=lambda place: classes[place].number or math.inf)
+
+    def ordered(items: Sequence[T]) -> list[T]:
+        return [items[place] for place in order]
+
+    shown = copy.deepcopy(rules)
+    shown["confusion"] = [ordered(row) for row in ordered(rules["confusion"])]
+    shown["undecided"] = ordered(rules["undecided"])
+    for node in shown["tree"]["nodes"] if shown["tree"] else ():
+        node["counts"] = ordered(node["counts"])
+    return shown, ordered(classes)
 
 
 def score_row(name: str, score: Score, *, ours: bool, after: str = "") -> Row:
@@ -90,10 +110,10 @@ def _rules(rules: RulesSummary) -> Table:
 def _use(rules: RulesSummary) -> Iterator[Exhibit]:
     used = rules["feature_use"]
     rows = [
-        Row(use["text"], use["rules"], f"{counted(use['rules'], 'rule')}, weight {amount(use['weight'])}")
-        for use in used[:_MOST_FEATURES]
+        Row(use["text"], use["weight"], f"{counted(use['rules'], 'rule')}, weight {amount(use['weight'])}")
+        for use in sorted(used, key=lambda use: -use["weight"])[:_MOST_FEATURES]
     ]
-    title = "What the rules look at" + f": the first {len(rows)} of {len(used)} features" * (
+    title = "What the rules look at, by weight" + f": the first {len(rows)} of {len(used)} features" * (
         len(used) > len(rows)
     )
     yield "feature-use", bars(title, rows)

@@ -33,16 +33,17 @@ def tree_chart(tree: TreeSummary, classes: Sequence[Group]) -> Chart:
 
 def _mixture(chart: Chart, x: float, node: TreeNode, classes: Sequence[Group]) -> None:
     """A bar split by class, the counts in the key's order, and a leaf's verdict."""
-    start, end = x + _BAR + 8, float(RIGHT)
-    if node["leaf"]:
-        [name] = wrap(node["label"], (end - start) * 0.6 - 20, SMALL, most=1, bold=True)
-        chart.text(name, end - 20, chart.y + 9, text_anchor="end", font_size=SMALL, font_weight="bold")
-        chart.badge(group_named(node["label"], classes), end - 8, chart.y + 5)
-        end -= width(name, SMALL, bold=True) + 28
-    [counts] = wrap(
-        " / ".join(count(round(players, 1)) for players in node["counts"]), end - start, 11, most=1
-    )
+    start, text = x + _BAR + 8, " / ".join(count(round(players, 1)) for players in node["counts"])
+    # A numbered badge is enough for a verdict, so its name gives way to the counts.
+    verdict = group_named(node["label"], classes)
+    kept = 24 if verdict.number or not node["leaf"] else 90
+    [counts] = wrap(text, RIGHT - start - kept, 11, most=1)
     chart.text(counts, start, chart.y + 9, font_size=11, fill=MUTED)
+    if node["leaf"]:
+        chart.badge(verdict, RIGHT - 8, chart.y + 5)
+        if (room := RIGHT - start - width(counts, 11) - 28) > 60:
+            [name] = wrap(verdict.name, room, SMALL, most=1, bold=True)
+            chart.text(name, RIGHT - 20, chart.y + 9, text_anchor="end", font_size=SMALL, font_weight="bold")
     for group, players in zip(classes, node["counts"], strict=True):
         if players:
             length = _BAR * players / sum(node["counts"])
