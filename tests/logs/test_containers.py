@@ -59,6 +59,8 @@ def xlsx():
     book = openpyxl.Workbook()
     for row in [["Play test"], [], list(EVENTS[0]), *(list(event.values()) for event in EVENTS)]:
         book.active.append(row)
+    for cell in book.active["D"]:
+        cell.data_type = "s"  # text, though it starts with =
     book.save(content := io.BytesIO())
     return content.getvalue()
 
@@ -89,6 +91,11 @@ FILES = {
     "wrapped.json": json.dumps({"version": 2, "data": EVENTS}, indent=1),
     "batches.jsonl": lines({"player": player, "events": events} for player, events in by_player()),
     "keyed.json": json.dumps(dict(by_player())),
+    "tree.json": json.dumps(
+        {"users": {player: {"log": {f"-N{e['time']}": e for e in events}} for player, events in by_player()}}
+    ),
+    "columns.json": pd.DataFrame(EVENTS).to_json(),
+    "split.json": pd.DataFrame(EVENTS).to_json(orient="split"),
     "log.parquet": parquet(EVENTS),
     "log.xlsx": xlsx(),
     "attributes.xml": xml(lambda event: f"<event {attributes(event)}/>"),
@@ -150,7 +157,9 @@ def test_a_file_for_each_player_or_level(tmp_path):
 @pytest.mark.parametrize("layout", ["{player}/episode{level}.xml", "episode{level}/{player}.xml"])
 def test_xml_of_screens_needs_no_settings(tmp_path, layout):
     log = """<log><event type="Start" gameTimeElapsed="0"/>
-      <event type="Shown" realTimeElapsed="9" gameTimeElapsed="1.5"><param name="m_screen" value="Map"/></event></log>"""
+      <event type="Shown" realTimeElapsed="9" gameTimeElapsed="1.5">
+        <param name="m_screen" value="Map"/>
+      </event></log>"""
     for player in ("ann", "bob"):
         for level in "123":
             write(tmp_path / layout.format(player=player, level=level), log)

@@ -84,6 +84,17 @@ def test_json_cells_without_csv_quoting(read, row):
     assert (result["player"], result["data.x"], result["data.y"]) == (["a", "a"], [1, 1], ["b", "b"])
 
 
+def test_the_header_of_a_narrow_or_ragged_table(read):
+    assert read("player,event\na,jump\n\nb,run\nc,sit\n")["player"] == ["a", "b", "c"]
+    assert read("player,event,,,\n" + "a,jump,1,2,3\n" * 5)["event"] == ["jump"] * 5
+
+
+def test_points_among_decimal_commas(read):
+    result = read("player;event;x;y;z\na;e;1.234;0,5;0.125\na;e;999;1,5;1.250\n", ["x", "z"])
+    assert (result["x"], result["z"]) == ([1234, 999], [0.125, 1.25])
+    assert "'x', as in 1.234, are read as thousands" in result.notices
+
+
 def test_nothing_is_typed_from_a_sample(read, small_blocks):
     assert read(HEADER + MANY + "z,run,100.25,1.5\n", ["score"]).rows[-1]["score"] == 1.5
     lines = [json.dumps({"player": "a", "event": "e", "data": {}})] * 100

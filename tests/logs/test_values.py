@@ -82,7 +82,8 @@ def test_what_is_no_number_is_refused(value):
     "text",
     ["2024-03-14T12:30:05Z", "2024-03-14 12:30:05", "2024-03-14T18:00:05+05:30", "2024-03-14T13:30:05+0100",
      "2024-03-14 12:30:05.000000 UTC", "2024/3/14 12:30:05 PM", "2024.03.14-12.30.05", "14 Mar 2024 12:30:05",
-     "Thu, 14 Mar 2024 12:30:05 GMT", "March 14, 2024 at 12:30:05 PM", "Thu Mar 14 2024 13:30:05 GMT+0100 (CET)"],
+     "Thu, 14 Mar 2024 12:30:05 GMT", "March 14, 2024 at 12:30:05 PM",
+     "Thu Mar 14 2024 13:30:05 GMT+0100 (CET)"],
 )  # fmt: skip
 def test_dates(text):
     assert as_seconds(text) == NOON

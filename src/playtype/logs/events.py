@@ -164,9 +164,10 @@ class Events:
             None,
         )
         if key:
-            return f"The {key} is read from {getattr(self._mapper.mapping, key)!r}; --{key} names another column or an expression."
+            source = getattr(self._mapper.mapping, key)
+            return f"The {key} is read from {source!r}; --{key} names another column or an expression."
         if reason.endswith("is not a number"):
-            return "Mend the values, or make a clean field under [log.columns], such as \"replace(x, ',', '.')\"."
+            return "Mend the values, or clean them under [log.columns], as with \"replace(x, ',', '.')\"."
         return "Mend the file or the mapping."
 
     def _file_notices(self) -> Iterator[str]:

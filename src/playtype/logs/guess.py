@@ -146,9 +146,8 @@ class _Guess:
         if not back.any():
             return
         file = self.sample.columns[POSITION].cast(pa.int64()).to_numpy()[order] >> ROW_BITS
-        if file.max() > 0 and _distinct_rows(file, _codes(self._values(self.keys["event"]))[order]) == len(
-            set(file)
-        ):
+        event = _codes(self._values(self.keys["event"]))[order]
+        if 1 < _distinct_rows(file) == _distinct_rows(event) == _distinct_rows(file, event):
             return  # a file for each kind of event: these do interleave
         new_file = np.diff(file) != 0
         new_segment = (

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from playtype.logs import limits
+from playtype.logs.usual import candidates
 
 Row = Sequence[str]
 ROWS_SEEN = 60
@@ -43,16 +44,13 @@ def find_header(rows: Sequence[Row]) -> int | None:
         return None
     most = max(filled[index] for index in body)
     header = next(index for index in body if filled[index] > most / 2)
+    if known := [index for index in body if index <= header and len(_roles(rows[index])) > 1]:
+        header = known[0]
     # Each line of "Exported by, Ann" fills two cells, which in a narrow table is as many as the header.
-    for index in body:
-        if (
-            index > header
-            and not filled[index - 1]
-            and max(filled[header:index]) <= 2
-            and _names(rows, index)
-        ):
-            header = index
-            break
+    after_gap = next((index for index in body if index > header and not filled[index - 1]), None)
+    if after_gap and max(filled[header:after_gap]) <= 2 and _names(rows, after_gap):
+        better = len(_roles(rows[after_gap])) > len(_roles(rows[header]))
+        header = after_gap if filled[after_gap] > 2 or better else header
     below, above = header + 1, header - 1
     gaps = any(not cell.strip() for cell in rows[header][1 : max(filled[header:])])
     if below < len(rows) and gaps and filled[below] > filled[header] and _names(rows, below):
@@ -63,6 +61,11 @@ def find_header(rows: Sequence[Row]) -> int | None:
     if commented and is_remark(rows[above][0]) and _names(rows, above) and not _names(rows, header):
         return above
     return header
+
+
+def _roles(row: Row) -> set[str]:
+    """The usual columns that a row names."""
+    return {key for key in ("player", "event", "time", "id") if candidates(key, row[:50])}
 
 
 def _names(rows: Sequence[Row], index: int) -> bool:

@@ -61,15 +61,8 @@ class Log:
         given = LogMapping(**{name: getattr(mapping, name) for name in LogMapping.model_fields})
         self._check(given)
         self.mapping = resolve(given, self._sample)
-        if (
-            not given.event
-            and self.mapping.event == "'event'"
-            and any(re.fullmatch(r"\d[\d.:TZ /+-]*", name) for name in self._sample.names)
-        ):
-            raise PlaytypeError(
-                f"{self} has no header: its first row is {listing(self._sample.names, 8)}. Add a "
-                f"row of column names above it."
-            )
+        if not given.event and self.mapping.event == "'event'":
+            self._check_header()
         for key in ("player", "event"):
             if not getattr(self.mapping, key):
                 raise PlaytypeError(
@@ -176,6 +169,18 @@ class Log:
                         f"{key.replace('columns.', 'the field ')}."
                         f"{no_such(name, self._sample.names)}"
                     )
+
+    def _check_header(self) -> None:
+        names = self._sample.names
+        if len(names) == 1 and self.mapping.player != names[0]:
+            raise PlaytypeError(
+                f"{self} has a single column, {names[0][:80]!r}. A log is a table with a header, whose cells "
+                "are parted by commas, semicolons, tabs or bars; or JSON, XML or Parquet."
+            )
+        if any(re.fullmatch(r"\d[\d.:TZ /+-]*", name) for name in names):
+            raise PlaytypeError(
+                f"{self} has no header: its first row is {listing(names, 8)}. Add column names above it."
+            )
 
     def _announce(self, given: LogMapping) -> None:
         chosen = [

@@ -37,7 +37,8 @@ PRESETS = {
         LogMapping(
             player="coalesce(nullif(user_id, 'None'), session_id)",
             session="session_id",
-            event="coalesce(case when event_name like 'CUSTOM%' then event_data.event_custom end, event_name)",
+            event="coalesce(case when event_name like 'CUSTOM%' then event_data.event_custom end, "
+            "event_name)",
             time="timestamp",
             order='coalesce("index", event_sequence_index)',
         ),

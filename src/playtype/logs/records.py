@@ -14,24 +14,11 @@ import pyarrow.compute as pc
 
 from playtype.errors import PlaytypeError
 from playtype.logs import limits
+from playtype.logs.documents import events_in, reshaped, wrapped
 from playtype.logs.files import File
-from playtype.logs.names import folded
 from playtype.logs.source import BLOCK_BYTES, BLOCK_ROWS, CUT_OFF, FAULT, RECORD, ROW, Pick, TextSource
 
 NOT_JSON = "not a JSON object"
-_EVENT_KEYS = {"event", "eventname", "eventtype", "verb", "action"}
-_LISTS = {
-    "statements",
-    "events",
-    "records",
-    "rows",
-    "entries",
-    "actions",
-    "logs",
-    "log",
-    "sessions",
-    "players",
-}
 _BETWEEN = re.compile(r"(?:[\s,\[\0]|(?://|```)[^\n]*\n|```$)*")
 _SCALAR = r'(?:"(?:[^"\\]|\\.)*+"|[\w.+-]+)'
 _WRAPPER = re.compile(rf'(\{{(?:\s*{_SCALAR}\s*:\s*{_SCALAR}\s*,)*+\s*"\w+"\s*:)\s*\[(?=\s*\{{)')
@@ -47,7 +34,7 @@ def open_json(file: File, head: str) -> TextSource:
             records.append(json.loads(line) if line.startswith("{") else None)
     objects = [record for record in records if isinstance(record, dict)]
     several = len(objects) > 1 and not any(line in ("[", "{") or line.endswith(("[", "},")) for line in lines)
-    if several and "\n" in head and not any(_wrapped(record, alone=False) for record in objects):
+    if several and "\n" in head and not any(wrapped(record, alone=False) for record in objects):
         return JsonLines(file, list(dict.fromkeys(key for record in objects for key in record)))
     return JsonDocuments(file)
 
@@ -163,8 +150,12 @@ class _Scanner:
             alone, self._first = self._first and not self._skip(), False
             if not isinstance(value, dict):
                 yield text, NOT_JSON
-            elif self._shared or _wrapped(value, alone):
-                yield from ((json.dumps(event), None) for event in _events(value, self._shared or {}, alone))
+            elif self._shared or wrapped(value, alone):
+                yield from (
+                    (json.dumps(event), None) for event in events_in(value, self._shared or {}, alone)
+                )
+            elif alone and (events := reshaped(value)):
+                yield from ((json.dumps(event), None) for event in events)
             else:
                 yield text, None
 
@@ -201,7 +192,7 @@ class _Scanner:
             rest = '{"":0' + self._text[self._at :]
             with suppress(ValueError):
                 trailing, end = _DECODER.raw_decode(rest)
-                if not _wrapped(trailing, alone=True):
+                if not wrapped(trailing, alone=True):
                     self._text, self._at, self._shared = rest, end, None
 
     def _check_cut_off(self, error: json.JSONDecodeError) -> None:
@@ -213,24 +204,3 @@ class _Scanner:
             raise PlaytypeError(
                 f"{self._source}, line {line:,}: this is not JSON ({error.msg}). Mend that line."
             )
-
-
-def _wrapped(record: dict[str, Any], alone: bool) -> list[str]:
-    """The keys under which a document holds lists of events. A file's only document may use any key."""
-    lists = [key for key, value in record.items() if type(value) is list and value and type(value[0]) is dict]
-    if not lists or any(folded(key) in _EVENT_KEYS and key not in lists for key in record):
-        return []
-    return [key for key in lists if folded(key) in _LISTS] or (lists if alone else [])
-
-
-def _events(record: Any, shared: dict[str, Any], alone: bool) -> Iterator[Any]:
-    """The events in a document, each with the other values of the documents around it."""
-    if not isinstance(record, dict):
-        yield shared
-    elif not (keys := _wrapped(record, alone)):
-        yield shared | record
-    else:
-        shared = shared | {key: value for key, value in record.items() if key not in keys}
-        for key in keys:
-            for inner in record[key]:
-                yield from _events(inner, shared | {"key": key} if len(keys) > 1 else shared, alone=False)

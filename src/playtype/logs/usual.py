@@ -14,7 +14,7 @@ USUAL = {
     "player": _names("player user student participant subject learner pupil respondent person child", _IDS)
     + _names(
         "anonstudentid distinctid userpseudoid anonymousid uid pid accountid profileid gamertag steamid "
-        "nickname deviceid clientid installid visitorid caseid actor actorid actorname"
+        "nickname deviceid clientid installid installationid visitorid caseid actor actorid actorname who"
     ),
     "session": _names("session gamesession playsession game match run playthrough play", _IDS),
     "segment": _names("segment level episode stage mission chapter puzzle quest round", _IDS)
@@ -22,7 +22,7 @@ USUAL = {
     "event": _names(
         "event eventname eventtype action actionname actiontype verb activity eventaction type eventcode "
         "eventkey eventid actionid interaction command kind move behavior behaviour conceptname tag name "
-        "message"
+        "message what"
     ),
     "time": _names(
         "time timestamp eventtime eventtimestamp datetime clienttime clienttimestamp clientts ts "

@@ -118,6 +118,10 @@ def _spelled_number(text: str) -> float:
         return _total(match.groups()[1:]) * (-1 if match[1] else 1)
     if match := _STOPWATCH.fullmatch(text):
         return _total((None, *match.groups()))
+    if match := re.fullmatch(
+        r"(\d+):([0-5]\d[.,]\d+)", text
+    ):  # with no fraction, it could be hours and minutes
+        return _total((None, None, None, *match.groups()))
     raise ValueError(f"{text[:80]!r} is not a number")
 
 
