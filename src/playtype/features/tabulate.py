@@ -68,15 +68,13 @@ def left_on_cluster(extraction: Extraction, layout: Layout) -> Any:
     schema = pa.schema(layout.keys | dict.fromkeys(layout.features, pa.float64()))
     job = extraction.job(layout.rows, layout.each_visit)
 
-    def record_batches(batches: Iterator[Batch]) -> Iterator[pa.RecordBatch]:
+    def tables(batches: Iterator[Batch]) -> Iterator[pa.Table]:
         for rows in job(batches):
             if not isinstance(rows, Tally):
                 columns = [*rows[0].values(), *rows[1]]
-                yield pa.record_batch(
-                    [pa.array(column, from_pandas=True) for column in columns], schema=schema
-                )
+                yield pa.table([pa.array(column, from_pandas=True) for column in columns], schema=schema)
 
-    return extraction.events.frame(record_batches, schema)
+    return extraction.events.frame(tables, schema)
 
 
 def tabulate(

@@ -3,16 +3,16 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from py4j.protocol import Py4JJavaError
 from pyspark import cloudpickle
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from playtype.errors import PlaytypeError
@@ -22,42 +22,68 @@ from playtype.logs.columnar import Frame
 from playtype.logs.log import Log, UnknownField
 from playtype.logs.mapper import NO_PLAYER, POSITION, Mapper
 from playtype.logs.names import no_such
+from playtype.logs.reading import merged
+from playtype.logs.source import RECORD
 from playtype.logs.store import BATCH_EVENTS, to_batches
 from playtype.study.schema import LogMapping
 
 _SAMPLE_ROWS = 30_000
+Step = Callable[[Iterable[pa.Table]], Iterator[pa.Table]]
 Job = Callable[[Iterator[Batch]], Iterator[Any]]
 
 
-class SparkLog:
-    """Offers what a ``Log`` does. Its columns are recognised from its first rows."""
+@contextmanager
+def spark_errors() -> Iterator[None]:
+    """Spark's errors, cut down from stack traces to their causes."""
+    try:
+        yield
+    except (PySparkException, Py4JJavaError) as error:
+        lines = str(error).strip().splitlines()
+        causes = [line.partition(": ")[2] for line in lines if line.startswith(("Caused by", "playtype."))]
+        raise PlaytypeError("Spark failed: " + " ".join(dict.fromkeys(causes or lines[:1]))[:1000]) from error
 
-    def __init__(self, frame: DataFrame, mapping: LogMapping) -> None:
-        self.files = frame.inputFiles()
-        sample = frame.drop(POSITION).limit(_SAMPLE_ROWS).toArrow()
-        self._local = Log([Frame(sample)], mapping)
-        self._sample = sample.append_column(POSITION, pa.array(np.arange(len(sample))))
-        self._frame = (
-            frame
-            if POSITION in frame.columns
-            else frame.withColumn(POSITION, sql.monotonically_increasing_id())
-        )
+
+def _map_tables(frame: DataFrame, work: Step, schema: pa.Schema) -> DataFrame:
+    """``mapInArrow``, which by itself fails on a column with a dot in its name."""
+    names = frame.columns
+
+    def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for table in work(pa.table(batch).rename_columns(names) for batch in batches):
+            yield from table.to_batches()
+
+    return frame.toDF(*(f"column{n}" for n in range(len(names)))).mapInArrow(run, from_arrow_schema(schema))
+
+
+class SparkLog:
+    """Offers what a ``Log`` does. Its columns are recognised from its first rows.
+
+    ``place`` gives each table of the frame its rows' positions, from columns whose names start with ``$``.
+    """
+
+    def __init__(self, frame: DataFrame, mapping: LogMapping, place: Step) -> None:
+        self.files, self._frame, self._place = frame.inputFiles(), frame, place
+        with spark_errors():
+            first = frame.limit(_SAMPLE_ROWS).toArrow()
+        if not len(first):
+            raise PlaytypeError("There are no events in the log: it is empty.")
+        self._sample = pa.concat_tables(place([first]))
+        source = Frame(self._sample.drop_columns(POSITION))
+        source.has_header = RECORD not in frame.columns
+        self._local = Log([source], mapping)
         self.mapping, self.fields = self._local.mapping, self._local.fields
 
     def read(
         self, numbers: Iterable[str] = (), texts: Iterable[str] = (), optional: Iterable[str] = ()
     ) -> "SparkEvents":
-        mapper = self._local.mapper(numbers, texts, optional)
-        columns = {
-            *mapper.pick(self._frame.columns),
-            *(name for name in self._frame.columns if name[0] == "$"),
-            POSITION,
-        }
-        raw = self._frame.select(
-            *(f"`{name.replace('`', '``')}`" for name in self._frame.columns if name in columns)
+        mapper, place, columns = (
+            self._local.mapper(numbers, texts, optional),
+            self._place,
+            self._frame.columns,
         )
-        schema = _plain(mapper.map(self._sample.select(raw.columns)).events.schema)
-        rows = raw.mapInArrow(partial(_mapped, mapper, schema), from_arrow_schema(schema))
+        wanted = {*mapper.pick(columns), *(name for name in columns if name.startswith("$"))}
+        raw = self._frame.select(*(f"`{name.replace('`', '``')}`" for name in columns if name in wanted))
+        schema = _plain(mapper.map(self._sample).events.schema)
+        rows = _map_tables(raw, lambda tables: _mapped(mapper, schema, place(tables)), schema)
         events = SparkEvents(
             rows.repartition("player").sortWithinPartitions("player", "position"), self._local.clock
         )
@@ -82,15 +108,11 @@ def _plain(schema: pa.Schema) -> pa.Schema:
     )
 
 
-def _mapped(mapper: Mapper, schema: pa.Schema, tables: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for table in tables:
-        mapped = mapper.map(pa.table(table))
+def _mapped(mapper: Mapper, schema: pa.Schema, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    for table in merged(tables):
+        mapped = mapper.map(table)
         events = mapped.events
-        yield from (
-            events.append_column("note", pa.nulls(len(events), pa.string()))
-            .cast(schema, safe=False)
-            .to_batches()
-        )
+        yield events.append_column("note", pa.nulls(len(events), pa.string())).cast(schema, safe=False)
         note = {
             "count": len(events),
             "timed": bool(pc.any(pc.is_finite(events["time"])).as_py()),
@@ -101,7 +123,7 @@ def _mapped(mapper: Mapper, schema: pa.Schema, tables: Iterable[pa.RecordBatch])
                 "voided": mapped.voided.tolist(),
             },
         }
-        yield pa.RecordBatch.from_pylist([{"note": json.dumps(note)}], schema)
+        yield pa.Table.from_pylist([{"note": json.dumps(note)}], schema)
 
 
 class SparkEvents:
@@ -149,16 +171,15 @@ class SparkEvents:
 
     def apply(self, job: Job) -> Iterator[Any]:
         """Run the job on each partition, and bring what it yields to the driver."""
+        schema = pa.schema({"result": pa.binary(), "repeats": pa.string()})
 
-        def pickled(batches: Iterator[Batch], repeats: Counter[str]) -> Iterator[pa.RecordBatch]:
+        def pickled(batches: Iterator[Batch], repeats: Counter[str]) -> Iterator[pa.Table]:
             for result in job(batches):
-                yield pa.record_batch(
-                    {"result": [cloudpickle.dumps(result)], "repeats": pa.nulls(1, pa.string())}
-                )
-            yield pa.record_batch({"result": pa.nulls(1, pa.binary()), "repeats": [json.dumps(repeats)]})
+                yield pa.Table.from_pylist([{"result": cloudpickle.dumps(result)}], schema)
+            yield pa.Table.from_pylist([{"repeats": json.dumps(repeats)}], schema)
 
         repeats: Counter[str] = Counter()
-        for result, counts in _results(self._each_partition(pickled, "result binary, repeats string")):
+        for result, counts in _results(self._each_partition(pickled, schema)):
             if result is None:
                 repeats.update(json.loads(counts))
             else:
@@ -166,19 +187,18 @@ class SparkEvents:
         self.left_out |= repeats
 
     def frame(self, job: Job, schema: pa.Schema) -> DataFrame:
-        """The record batches that the job yields, worked out now and kept on the executors."""
-        frame = self._each_partition(
-            lambda batches, repeats: job(batches), from_arrow_schema(schema)
-        ).persist()
-        frame.count()
+        """The tables that the job yields, worked out now and kept on the executors."""
+        frame = self._each_partition(lambda batches, repeats: job(batches), schema).persist()
+        with spark_errors():
+            frame.count()
         return frame
 
     def _each_partition(
-        self, work: Callable[[Iterator[Batch], Counter[str]], Iterator[Any]], schema: Any
+        self, work: Callable[[Iterator[Batch], Counter[str]], Iterator[pa.Table]], schema: pa.Schema
     ) -> DataFrame:
         clock, voided = self._clock, np.array(self._voided, np.int64)
 
-        def run(tables: Iterable[pa.RecordBatch]) -> Iterator[Any]:
+        def run(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
             repeats: Counter[str] = Counter()
 
             def batches() -> Iterator[Batch]:
@@ -189,26 +209,24 @@ class SparkEvents:
 
             return work(batches(), repeats)
 
-        return self._rows.where("note is null").drop("note").mapInArrow(run, schema)
+        return _map_tables(self._rows.where("note is null").drop("note"), run, schema)
 
 
 def _results(frame: DataFrame) -> Iterator[Sequence[Any]]:
-    try:
+    with spark_errors():
         yield from frame.toLocalIterator(prefetchPartitions=True)
-    except PySparkException as error:
-        raise PlaytypeError(f"Spark could not read the log: {str(error).strip().splitlines()[-1]}") from error
 
 
-def _whole_players(tables: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+def _whole_players(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """Rows sorted by player, regrouped so that no player is split."""
-    held: list[pa.RecordBatch] = []
+    held: list[pa.Table] = []
     size = 0
     for table in filter(len, tables):
         last_begins = pc.index(table["player"], table["player"][-1]).as_py()
         size += len(table)
         if size >= BATCH_EVENTS and last_begins:
-            yield pa.Table.from_batches([*held, table[:last_begins]]).combine_chunks()
+            yield pa.concat_tables([*held, table[:last_begins]]).combine_chunks()
             held, size, table = [], len(table) - last_begins, table[last_begins:]
         held.append(table)
     if held:
-        yield pa.Table.from_batches(held).combine_chunks()
+        yield pa.concat_tables(held).combine_chunks()

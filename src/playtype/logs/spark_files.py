@@ -3,27 +3,27 @@
 import os
 import sys
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
-from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
 from playtype.errors import PlaytypeError
 from playtype.logs.layout import find_separator
-from playtype.logs.mapper import POSITION
-from playtype.logs.reading import ROW_BITS
-from playtype.logs.source import RECORD
-from playtype.logs.spark import SparkLog
+from playtype.logs.reading import path_fields, placed
+from playtype.logs.source import RECORD, ROW, numbered
+from playtype.logs.spark import SparkLog, spark_errors
 from playtype.study.schema import LogMapping
 
+_FILE, _BLOCK = "$file", "$block"
 _KINDS = {
     ".parquet": "parquet",
     ".csv": "csv",
@@ -37,12 +37,20 @@ _KINDS = {
 def open_on_spark(source: Any, mapping: LogMapping, master: str | None, ignore: Iterable[Path]) -> SparkLog:
     """A Spark frame, or paths that every executor can read."""
     if isinstance(source, list):
-        source = _read(_session(master), source, ignore)
+        with spark_errors():
+            spark = _session(master)
+            files = _files(spark, source, ignore)
+            numbers = {_path(uri): number for number, uri in enumerate(files)}
+            return SparkLog(_rows(spark, files), mapping, partial(_placed, numbers))
     if not isinstance(source, DataFrame):
         raise PlaytypeError(
             "The spark engine takes files or a Spark frame. Other frames use the local engine."
         )
-    return SparkLog(source, mapping)
+    return SparkLog(source.withColumn(ROW, sql.monotonically_increasing_id()), mapping, _numbered)
+
+
+def _numbered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    return (placed(table, 0, {}) for table in tables)
 
 
 def _session(master: str | None) -> SparkSession:
@@ -52,55 +60,31 @@ def _session(master: str | None) -> SparkSession:
         "spark.ui.showConsoleProgress": sys.stderr.isatty(),
         "spark.log.level": "ERROR",
     }
+    # Without this, even a small log is kept as 200 partitions.
+    options["spark.sql.optimizer.canChangeCachedPlanOutputPartitioning"] = True
     if master:
         options["spark.master"] = master
-    if master and master.startswith("local") or not (master or "SPARK_HOME" in os.environ):
+    if (master and master.startswith("local")) or not (master or "SPARK_HOME" in os.environ):
         options |= {
             "spark.driver.bindAddress": "127.0.0.1",
             "spark.driver.host": "127.0.0.1",
             "spark.ui.enabled": False,
         }
-    try:
-        return SparkSession.builder.appName("playtype").config(map=options).getOrCreate()
-    except PySparkException as error:
-        raise PlaytypeError(
-            f"Cannot start Spark, which needs Java 17 or later and a valid --master: {error}"
-        ) from None
+    return SparkSession.builder.appName("playtype").config(map=options).getOrCreate()
 
 
-def _read(spark: SparkSession, places: Sequence[str | Path], ignore: Iterable[Path]) -> DataFrame:
-    """Each row has its position in the input, with files sorted by name, whatever order Spark reads them in."""
+def _files(spark: SparkSession, places: Sequence[str | Path], ignore: Iterable[Path]) -> list[str]:
     skipped = {path.absolute().as_posix() for path in ignore}
-    try:
-        listed = spark.read.format("binaryFile").option("recursiveFileLookup", True).load([*map(str, places)])
-        files = sorted(
-            uri for uri in listed.inputFiles() if _kind(uri) and _path(uri).as_posix() not in skipped
+    listed = spark.read.format("binaryFile").option("recursiveFileLookup", True).load([*map(str, places)])
+    files = sorted(
+        (uri for uri in listed.inputFiles() if _kind(uri) and str(_path(uri)) not in skipped), key=_path
+    )
+    if len(kinds := set(map(_kind, files))) != 1:
+        raise PlaytypeError(
+            f"With Spark, the logs must be all Parquet, all CSV or all JSON Lines, and named so; {places[0]}"
+            f" has {' and '.join(sorted(map(str, kinds))) or 'none of these'}."
         )
-        if len(kinds := set(map(_kind, files))) != 1:
-            raise PlaytypeError(
-                f"With Spark, the logs must be all Parquet, all CSV or all JSON Lines, and named so; {places[0]}"
-                f" has {' and '.join(sorted(map(str, kinds))) or 'none of these'}."
-            )
-        frame = _rows(spark, [unquote(uri) for uri in files], kinds.pop())
-    except PySparkException as error:
-        raise PlaytypeError(f"Spark cannot read {places[0]}: {str(error).splitlines()[0]}") from None
-    frame = frame.select(
-        "*",
-        sql.col("_metadata.file_path").alias("$file"),
-        sql.col("_metadata.file_block_start").alias("$block"),
-    )
-    if "parquet" in map(_kind, files[:1]):
-        frame = frame.withColumn("$row", sql.col("_metadata.row_index"))
-    empty = {
-        "file.stem": sql.lit(""),
-        "file.folder": sql.lit(""),
-        "file.name": sql.lit(""),
-        POSITION: sql.lit(0).cast("long"),
-    }
-    numbers = {_path(uri): number for number, uri in enumerate(files)}
-    return frame.mapInArrow(
-        partial(_placed, numbers), frame.drop("$file", "$block", "$row").withColumns(empty).schema
-    )
+    return files
 
 
 def _path(uri: str) -> PurePosixPath:
@@ -111,32 +95,52 @@ def _kind(uri: str) -> str | None:
     return _KINDS.get(PurePosixPath(uri.lower().removesuffix(".gz")).suffix)
 
 
-def _rows(spark: SparkSession, files: list[str], kind: str | None) -> DataFrame:
-    if kind == "parquet":
-        return spark.read.option("mergeSchema", True).parquet(*files)
-    if kind == "lines":
-        return spark.read.text(files).where("trim(value) <> ''").withColumnRenamed("value", RECORD)
-    separator = find_separator([line + "\n" for (line,) in spark.read.text(files[0]).take(100)])
-    # A row of the wrong width, or a file with other columns, stops the run instead of being misread.
-    return spark.read.csv(
-        files, sep=separator, header=True, escape='"', multiLine=True, mode="FAILFAST", enforceSchema=False
+def _rows(spark: SparkSession, files: list[str]) -> DataFrame:
+    """The raw columns, with each row's file and what tells its place in it."""
+    kind, paths = _kind(files[0]), [*map(unquote, files)]
+    origin = (
+        "*",
+        sql.col("_metadata.file_path").alias(_FILE),
+        sql.col("_metadata.file_block_start").alias(_BLOCK),
     )
+    if kind == "parquet":
+        return (
+            spark.read.option("mergeSchema", True)
+            .parquet(*paths)
+            .select(*origin, sql.col("_metadata.row_index").alias(ROW))
+        )
+    lines = spark.read.text(paths).select(*origin).where("trim(value) <> ''")
+    if kind == "lines":
+        return lines.withColumnRenamed("value", RECORD)
+    # Spark reads columns by their place, so files whose headers differ are read apart.
+    by_header = defaultdict(list)
+    for uri, header in sorted(
+        lines.where(sql.col(_BLOCK) == 0).groupBy(_FILE).agg(sql.first("value")).collect()
+    ):
+        by_header[header].append(unquote(uri))
+    options: dict[str, Any] = {"header": True, "escape": '"', "multiLine": True, "mode": "FAILFAST"}
+    frames = [
+        spark.read.csv(group, sep=find_separator([header]), **options).select(*origin)
+        for header, group in by_header.items()
+    ]
+    return reduce(lambda one, other: one.unionByName(other, allowMissingColumns=True), frames or [lines])
 
 
-def _placed(numbers: dict[PurePosixPath, int], tables: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """A block of text has fewer rows than bytes, so counting from its first byte keeps the blocks in order."""
+def _placed(numbers: dict[PurePosixPath, int], tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Give rows their positions with files sorted by name, whatever order Spark reads them in."""
     done: Counter[tuple[str, int]] = Counter()
     for table in tables:
-        files, blocks = table["$file"].dictionary_encode(), table["$block"].to_numpy()
-        starts = np.flatnonzero(np.diff(files.indices.to_numpy(), prepend=-1) | np.diff(blocks, prepend=0))
-        for start, end in zip(starts.tolist(), [*starts[1:].tolist(), len(table)], strict=False):
+        files, blocks = table[_FILE].combine_chunks().dictionary_encode(), table[_BLOCK].to_numpy()
+        starts = np.flatnonzero(
+            np.diff(files.indices.to_numpy(), prepend=-1) | np.diff(blocks, prepend=0)
+        ).tolist()
+        for start, end in pairwise([*starts, len(table)]):
             key = files[start].as_py(), int(blocks[start])
-            path, piece = _path(key[0]), table[start:end].drop_columns(["$file", "$block"])
-            plain = path.with_suffix("") if path.suffix == ".gz" else path
-            for name, text in (("stem", plain.stem), ("folder", plain.parent.name), ("name", plain.name)):
-                piece = piece.append_column(f"file.{name}", pa.repeat(text, len(piece)))
-            rows = np.arange(len(piece)) + key[1] + done[key]
-            done[key] += len(piece)
-            if "$row" in piece.column_names:
-                rows, piece = piece["$row"].to_numpy(), piece.drop_columns(["$row"])
-            yield piece.append_column(POSITION, pa.array((numbers[path] << ROW_BITS) + rows))
+            path, piece = _path(key[0]), table[start:end].drop_columns([_FILE, _BLOCK])
+            if ROW not in piece.column_names:
+                # A block of text has fewer rows than bytes, so counting from its first byte keeps the order.
+                piece = numbered(piece, key[1] + done[key])
+                done[key] += len(piece)
+            yield placed(
+                piece, numbers[path], path_fields(path.with_suffix("") if path.suffix == ".gz" else path)
+            )
