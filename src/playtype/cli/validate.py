@@ -1,7 +1,7 @@
 """``validate``: a model against new players."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ from playtype.analysis.summary import SettingResult, ValidationSummary
 from playtype.cli.sources import Json, ModelPath, Seed, Sources, takes_study
 from playtype.cli.terminal import say, say_json
 from playtype.progress import logger
+
+if TYPE_CHECKING:
+    from playtype.api.study import Study
 
 
 @takes_study
@@ -26,12 +29,18 @@ def validate(
     seed: Seed = 0,
 ) -> None:
     """Try a model on new players, under every setting; with --training, also look for drift."""
+    run_validation(model, sources.study(), training, output, json=json, seed=seed)
+
+
+def run_validation(
+    model: Path, study: "Study", training: Path | None, output: Path | None, *, json: bool = False, seed: int
+) -> None:
     from playtype.api import validation
     from playtype.api.folder import check_free
 
     if output:
         check_free(output, validation.INDEX, validation.FILES)
-    found = validation.validate(model, sources.study(), training=training, seed=seed)
+    found = validation.validate(model, study, training=training, seed=seed)
     for warning in found.summary["warnings"]:
         logger.warning(warning)
     report = [f"Report: {found.save(output)}"] if output else []
