@@ -11,6 +11,7 @@ _HOMES = {
     "Study": "api.study",
     "Results": "api.results",
     "load_model": "live.loading",
+    "validate": "api.validation",
     "StrategyFinder": "strategies.finder",
     "XMeans": "strategies.xmeans",
     "CFS": "strategies.cfs",

@@ -7,6 +7,8 @@ import typer
 
 from playtype.cli.analyze import run_analysis
 from playtype.cli.sources import Seed
+from playtype.cli.terminal import say
+from playtype.cli.validate import run_validation
 
 
 def demo(
@@ -19,8 +21,16 @@ def demo(
     seed: Seed = 0,
 ) -> None:
     """Write an example study with simulated players, and analyse it."""
+    from playtype.api.folder import check_free
+    from playtype.api.results import FILES, INDEX
     from playtype.api.study import Study
     from playtype.testbed import arcade, investigation
+    from playtype.testbed import simulate as maze
 
-    simulate = {"investigation": investigation.simulate, "arcade": arcade.simulate}[name]
-    run_analysis(Study.load(simulate(output, seed=seed)), output, seed=seed)
+    check_free(output, INDEX, FILES)
+    game = {"investigation": investigation, "arcade": arcade, "maze": maze}[name]
+    run_analysis(Study.load(game.simulate(output, seed=seed)), output, seed=seed)
+    if name == "maze":
+        say("", "The model on 37 other simulated players:")
+        others = Study.load(maze.simulate_validation(output / "validation", seed=seed))
+        run_validation(output / "model.json", others, output, output, seed=seed)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from playtype import __version__
-from playtype.cli import analyze, classify, demo, models, tables
+from playtype.cli import analyze, classify, demo, models, survey, tables, testbed, validate
 from playtype.cli.terminal import printable, reporting
 from playtype.errors import PlaytypeError
 
@@ -16,9 +16,10 @@ app = typer.Typer(
 )
 for command in (
     *(demo.demo, analyze.analyze, tables.init, tables.features, analyze.strategies, analyze.rules),
-    *(classify.classify, models.tune, models.export),
+    *(classify.classify, validate.validate, models.tune, models.export, survey.survey),
 ):
     app.command()(command)
+app.add_typer(testbed.app, name="testbed")
 
 
 def _show_version(asked: bool) -> None:
