@@ -11,7 +11,7 @@ from playtype.strategies.arrays import Flags, Floats
 _KEEN = 0.9
 """The quantile that stands for a player who really played. The median may itself be a quitter."""
 _QUITTING_SHARE = 0.08
-_ENOUGH_EVENTS = 30
+_ENOUGH_EVENTS = 20
 
 
 class Activity(NamedTuple):
@@ -42,14 +42,12 @@ def measure_activity(tables: FeatureTables) -> Activity:
 
 
 def _from_cells(table: pd.DataFrame) -> Activity:
-    """A ready table shows progress only in how many of its cells are filled."""
-    filled, active = np.zeros(len(table)), np.zeros(len(table))
+    """A ready table shows progress only in how many of its cells hold something other than zero."""
+    active = np.zeros(len(table))
     for _, column in table.items():
-        known = column.notna().to_numpy()
-        filled += known
-        active += known & (column != 0).to_numpy(dtype=bool, na_value=False)
-    # Cells that are missing at random, or zeros in a narrow table, say nothing of progress.
-    uneven = filled.std() > max(0.1 * filled.mean(), np.sqrt(table.shape[1]))
+        active += np.abs(column.to_numpy(dtype=float, na_value=np.nan)) > 0
+    # Cells that are empty at random, or zeros in a narrow table, say nothing of progress.
+    uneven = active.std() > max(0.3 * active.mean(), np.sqrt(table.shape[1]))
     keen = np.quantile(active, _KEEN)
-    quit = (active < 2 * _QUITTING_SHARE * keen) & (keen >= 4) | (filled == 0)
-    return Activity(None, filled if uneven else None, quit, "left almost nothing but zeros and blanks in the table")
+    quit = (active < _QUITTING_SHARE * keen) & (keen >= 3)
+    return Activity(None, active if uneven else None, quit, "left almost nothing but zeros and blanks in the table")

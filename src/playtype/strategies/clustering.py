@@ -1,7 +1,7 @@
 """A study's features to strategies, by the default method or the paper's."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from playtype.strategies.xmeans import XMeans
 
 _TOO_MUCH = 0.2
 """The share of the variance in progress or amount of play above which styles are sought again without it."""
+_LEAST_STABILITY = 0.4
+_FIRM = 0.75
+"""The stability that groups need if they go with amount of play."""
 _PAPER_SAMPLE = 5000
 
 
@@ -34,9 +37,9 @@ class Clustering:
     """Whether the players differ in nothing but how much they play."""
 
 
-def _found(style: Style, amount: Floats | None, k: int | None, seed: int, amount_only: bool = False) -> Clustering:
+def _found(style: Style, amount: Floats | None, k: int | None, seed: int, least_stability: float = _LEAST_STABILITY) -> Clustering:
     finder = StrategyFinder(
-        n_clusters=k, weights=style.weights if style.names else None, standardize=not style.one_scale, random_state=seed
+        n_clusters=k, weights=style.weights if style.names else None, standardize=not style.one_scale, min_stability=least_stability, random_state=seed
     ).fit(style.values if style.names else np.zeros((len(style.values), 1)))
     return Clustering(
         style,
@@ -46,7 +49,6 @@ def _found(style: Style, amount: Floats | None, k: int | None, seed: int, amount
         finder.stability_,
         finder.cluster_stability_,
         amount,
-        amount_only,
     )
 
 
@@ -54,25 +56,36 @@ def by_default(
     tables: FeatureTables, activity: Activity, weights: Mapping[str, float], k: int | None, seed: int
 ) -> Clustering:
     stayed = ~activity.quit
-    style = style_table(tables, stayed, weights)
+    style = style_table(tables, activity, weights)
     growing, level = growing_columns(style, tables.info, ready=tables.activity is None)
     amount = level if activity.amount is None else activity.amount[stayed]
     progress = None if activity.progress is None else activity.progress[stayed]
-    if level is not None:
+    influences = [values for values in (progress, amount) if values is not None]
+    # Logs have been centred level by level. In a ready table, any column may be a running total.
+    if taken_out := tables.activity is None and progress is not None:
+        _take_out(style, influences)
+    elif level is not None:
         without(style, growing, [level])
         style.notes.append("Counts and times are taken against those of players who played as much.")
     found = _found(style, amount, k, seed)
 
     if found.structure == "none" and level is not None and not style.one_scale:
-        plain = _found(style_table(tables, stayed, weights), amount, k, seed, amount_only=True)
-        return plain if plain.structure != "none" else found
+        plain = _found(style_table(tables, activity, weights), amount, k, seed)
+        return replace(plain, amount_only=True) if plain.structure != "none" else found
     # Real groups may well differ in how much they play. Arbitrary styles should not be cut along it.
-    influences = [values for values in (progress, amount) if values is not None]
-    if found.structure != "groups" and any(share_between(values, found.labels) > _TOO_MUCH for values in influences):
-        without(style, np.arange(len(style.names)), influences)
-        style.notes.append("What goes with how much people played, or how far they got, is taken out of each feature.")
-        found = _found(style, amount, k, seed)
+    explained = max((share_between(values, found.labels) for values in influences), default=0)
+    if found.structure == "groups" and (found.stability >= _FIRM or explained < 2 * _TOO_MUCH):
+        return found
+    if explained > _TOO_MUCH:
+        if not taken_out:
+            _take_out(style, influences)
+        found = _found(style, amount, k, seed, least_stability=_FIRM)
     return found
+
+
+def _take_out(style: Style, influences: list[Floats]) -> None:
+    without(style, np.arange(len(style.names)), influences)
+    style.notes.append("What goes with how much people played, or how far they got, is taken out of each feature.")
 
 
 def by_paper(tables: FeatureTables, activity: Activity, weights: Mapping[str, float], k: int | None, seed: int) -> Clustering:

@@ -8,11 +8,11 @@ from sklearn.cluster import KMeans
 from sklearn.utils.extmath import randomized_svd
 
 from playtype.strategies.arrays import Floats, Ints
+from playtype.strategies.stability import bootstraps
 
 _MOST_AXES = 8
 _SHUFFLES = 8
 _MOST_STYLES = 5
-_RESAMPLES = 6
 _STEADY = 0.8
 """The share of players who must keep their style when the sample changes."""
 
@@ -68,11 +68,11 @@ def _k_means(places: Floats, k: int, starts: int, random: np.random.Generator) -
 def _steadiness(places: Floats, whole: KMeans, random: np.random.Generator) -> float:
     """The share of players whose style stays the same when it is found from a resample."""
     k, kept = whole.n_clusters, 0
-    for _ in range(_RESAMPLES):
-        again = _k_means(places[random.integers(len(places), size=min(len(places), 1000))], k, 2, random)
+    for rows in (draws := bootstraps(len(places), random)):
+        again = _k_means(places[rows], k, 2, random)
         table = np.bincount(whole.labels_ * k + again.predict(places), minlength=k * k).reshape(k, k)
         kept += table[linear_sum_assignment(table, maximize=True)].sum()
-    return kept / (_RESAMPLES * len(places))
+    return kept / (len(draws) * len(places))
 
 
 def _useful_cut(places: Floats, most: int, random: np.random.Generator) -> KMeans:
@@ -96,6 +96,10 @@ def find_styles(
     weighted = np.nan_to_num(scores) * weights
     axes = main_axes(weighted - weighted.mean(axis=0), dimensions)[1]
     places = weighted @ axes.T
+    # A few players far out would otherwise take a style for themselves.
+    middle = np.median(places, axis=0)
+    reach = np.linalg.norm(places - middle, axis=1, keepdims=True) + 1e-12
+    places = middle + (places - middle) * np.minimum(1, max(np.quantile(reach, 0.8), reach.mean()) / reach)
     if k == 1:
         centres = places.mean(axis=0, keepdims=True)
     else:

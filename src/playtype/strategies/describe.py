@@ -79,9 +79,11 @@ def sentence(defining: list[str], features: list[StrategyFeature], profiles: lis
     sides: dict[str, list[str]] = {}
     for position, (own, overall) in enumerate(found[name] for name in defining):
         shown = percent if overall["percent"] else number
-        against = f"{shown(own['mean'] or 0)} against {shown(overall['all']['mean'] or 0)}"
+        mean, everyone = own["mean"] or 0, overall["all"]
+        others = ((everyone["mean"] or 0) * everyone["players"] - mean * own["players"]) / max(1, everyone["players"] - own["players"])
+        against = f"{shown(mean)} against {shown(others if abs(others) > 1e-9 * abs(mean) else 0)}"
         text = own["text"][0].lower() + own["text"][1:] if own["text"][1:2].islower() else own["text"]
-        clause = f"{text} ({against}{'' if position else ' for all players'})"
+        clause = f"{text} ({against}{'' if position else ' for the others'})"
         sides.setdefault("high" if own["difference"] > 0 else "low", []).append(clause)
     return f"These players are {', and '.join(f'{side} on {listed(clauses)}' for side, clauses in sides.items())}."
 

@@ -1,5 +1,6 @@
 """The default strategy finder."""
 
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any, Self
 
@@ -10,11 +11,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from playtype.errors import PlaytypeError
-from playtype.strategies.arrays import Floats, Ints, blocks, by_size, even_sample, share_between
+from playtype.strategies.arrays import Flags, Floats, Ints, blocks, by_size, even_sample, share_between
 from playtype.strategies.continuum import Styles, find_styles, related_axes
 from playtype.strategies.groups import Groups, find_groups
 from playtype.strategies.scaling import Scale
-from playtype.strategies.stability import agreement, resamples, typicality
+from playtype.strategies.stability import agreement, bootstraps, resamples, typicality
 from playtype.strategies.summary import Structure
 
 _SAMPLE = 2000
@@ -30,7 +31,8 @@ class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     ``n_clusters`` overrides its choice. ``weights`` gives each column's importance in cutting a continuum;
     a column of weight 0 is ignored altogether. With ``standardize=False`` the columns are taken to be on one
-    scale already, so that those that vary more count for more.
+    scale already, so that those that vary more count for more. Groups whose stability is under
+    ``min_stability`` are not believed.
 
     Fitted:
 
@@ -56,12 +58,14 @@ class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         max_clusters: int = 12,
         weights: Any = None,
         standardize: bool = True,
+        min_stability: float = 0.0,
         random_state: Any = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.max_clusters = max_clusters
         self.weights = weights
         self.standardize = standardize
+        self.min_stability = min_stability
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -70,23 +74,32 @@ class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         sample = X[even_sample(X, _SAMPLE)]
         self._scales = self._fit_scales(sample, weights)
+        sample, wild = self._without_outliers(sample)
         everything = np.arange(len(self._scales))
         scores = self._scores(sample, everything)
-        blurred = self._scores(sample, everything, random.random(scores.shape))
+        blurred = np.where(wild, np.nan, self._scores(sample, everything, random.random(scores.shape)))
         weights = np.sqrt(weights[[column for column, _ in self._scales]])
         if not self.standardize:
             weights *= [scale.spread * scale.span for _, scale in self._scales]
         # The tables are small, and threads would only wait for each other.
         with threadpool_limits(1):
-            self._model, self.structure_ = self._choose(scores, blurred, weights, random)
-            self._order = np.arange(self._model.k)
-            found, distances = self._place(X)
-            used = np.unique(found)
-            self._order = by_size(found, self._model.k).clip(max=len(used) - 1)
-            self.labels_, self.n_clusters_ = self._order[found], len(used)
-            self._distances = [np.sort(distances[self.labels_ == label]) for label in range(len(used))]
-            self.typicality_ = typicality(self.labels_, distances, self._distances)
-            self.stability_, self.cluster_stability_ = self._stability(scores, blurred, weights, random)
+            groups = self._groups(blurred, random) if self._scales else None
+            if groups and not self.standardize and not _substantial(groups, scores, weights, random):
+                groups = None
+            if groups:
+                held = _stability(groups, scores, lambda rows: self._groups(blurred[rows], random), random)
+                groups = groups if held[0] >= self.min_stability else None
+            self._model: Groups | Styles
+            self.structure_: Structure
+            if groups and self.n_clusters in (None, groups.k):
+                self._model, self.structure_ = groups, "groups"
+            else:
+                styles, related = self._styles(scores, weights, random)
+                self._model = styles
+                self.structure_ = "groups" if groups else "continuum" if related else "none"
+                k, axes = styles.k, len(styles.axes)
+                held = _stability(styles, scores, lambda rows: find_styles(scores[rows], weights, axes, k, random, k), random)
+            self._label(X, *held)
         return self
 
     def predict(self, X: Any) -> Ints:
@@ -122,6 +135,20 @@ class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 kept.setdefault(round(probe @ np.nan_to_num(scale(sample[:, column])), 6), (column, scale))
         return [kept[key] for key in sorted(kept)]
 
+    def _without_outliers(self, sample: Floats) -> tuple[Floats, Flags]:
+        """The rows that are not wild all over, and which of their values are wild."""
+        wild = np.zeros((len(sample), len(self._scales)), dtype=bool)
+        for position, (column, scale) in enumerate(self._scales):
+            wild[:, position] = scale.wild(sample[:, column])
+        outliers = wild.sum(axis=1) > 0.05 * wild.shape[1]
+        if outliers.mean() > 0.1 or len(sample) - outliers.sum() < (self.n_clusters or 0):
+            return sample, wild
+        return sample[~outliers], wild[~outliers]
+
+    def _groups(self, blurred: Floats, random: np.random.Generator) -> Groups | None:
+        piles = np.array([scale.pile for _, scale in self._scales])
+        return find_groups(blurred, piles, self.max_clusters, random, self.n_clusters)
+
     def _scores(self, X: Floats, columns: Ints, blur: Floats | None = None) -> Floats:
         scores = np.empty((len(X), len(columns)), order="F")
         for position, (column, scale) in enumerate(self._scales[index] for index in columns):
@@ -133,40 +160,26 @@ class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         labels, distances = map(np.concatenate, zip(*parts, strict=True))
         return self._order[labels], distances
 
-    def _choose(
-        self, scores: Floats, blurred: Floats, weights: Floats, random: np.random.Generator
-    ) -> tuple[Groups | Styles, Structure]:
-        k = self.n_clusters
+    def _styles(self, scores: Floats, weights: Floats, random: np.random.Generator) -> tuple[Styles, bool]:
+        """A cut of players who have no gaps between them, and whether their features are related at all."""
         if not self._scales:
-            return Styles(np.arange(0), np.zeros((1, 0)), np.zeros((1, 1))), "none"
-        groups = find_groups(blurred, self.max_clusters, random, k)
-        if groups and not self.standardize and not _substantial(groups, scores, weights, random):
-            groups = None
-        if groups and k in (None, groups.k):
-            return groups, "groups"
+            return Styles(np.arange(0), np.zeros((1, 0)), np.zeros((1, 1))), False
         filled = np.nan_to_num(scores) * weights
         axes = related_axes(filled - filled.mean(axis=0), random)
-        structure: Structure = "groups" if groups else "continuum" if axes else "none"
-        k = k or (None if axes else 1)
-        return find_styles(scores, weights, axes or _ALL_AXES, self.max_clusters, random, k), structure
+        k = self.n_clusters or (None if axes else 1)
+        return find_styles(scores, weights, axes or _ALL_AXES, self.max_clusters, random, k), axes > 0
 
-    def _stability(
-        self, scores: Floats, blurred: Floats, weights: Floats, random: np.random.Generator
-    ) -> tuple[float, Floats]:
-        model = self._model
-        if self.n_clusters_ == 1:
-            return np.nan, np.array([np.nan])
-
-        def rerun(rows: Ints) -> Ints:
-            again: Groups | Styles | None
-            if isinstance(model, Groups):
-                again = find_groups(blurred[rows], self.max_clusters, random, self.n_clusters)
-            else:
-                again = find_styles(scores[rows], weights, len(model.axes), model.k, random, model.k)
-            return again.place(scores[:, again.columns])[0] if again else np.zeros(len(scores), dtype=int)
-
-        labels = self._order[model.place(scores[:, model.columns])[0]]
-        return agreement(labels, self.n_clusters_, map(rerun, resamples(len(scores), random)))
+    def _label(self, X: Floats, stability: float, overlaps: Floats) -> None:
+        """Places every row, and numbers the groups by size."""
+        self._order = np.arange(self._model.k)
+        found, distances = self._place(X)
+        self.n_clusters_ = np.count_nonzero(np.bincount(found))
+        order = by_size(found, self._model.k)
+        self._order = order.clip(max=self.n_clusters_ - 1)
+        self.labels_ = self._order[found]
+        self._distances = [np.sort(distances[self.labels_ == label]) for label in range(self.n_clusters_)]
+        self.typicality_ = typicality(self.labels_, distances, self._distances)
+        self.stability_, self.cluster_stability_ = stability, overlaps[np.argsort(order)][: self.n_clusters_]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -180,3 +193,16 @@ def _substantial(groups: Groups, scores: Floats, weights: Floats, random: np.ran
     rival = find_styles(scores, weights, _ALL_AXES, groups.k, random, groups.k).place(scores)[0]
     labels = groups.place(scores[:, groups.columns])[0]
     return share_between(weighted, labels) >= 0.75 * share_between(weighted, rival)
+
+
+def _stability(
+    model: Groups | Styles, scores: Floats, refit: Callable[[Ints], Groups | Styles | None], random: np.random.Generator
+) -> tuple[float, Floats]:
+    if model.k == 1:
+        return np.nan, np.array([np.nan])
+
+    def labels(found: Groups | Styles | None) -> Ints:
+        return found.place(scores[:, found.columns])[0] if found else np.zeros(len(scores), dtype=int)
+
+    draw = resamples if isinstance(model, Groups) else bootstraps
+    return agreement(labels(model), model.k, (labels(refit(rows)) for rows in draw(len(scores), random)))

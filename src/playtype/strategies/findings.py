@@ -49,7 +49,7 @@ def _stability(summary: Summary) -> list[str]:
     if stability is None:
         return []
     if stability >= 0.8:
-        return ["Much the same split comes back when it is sought again among a random part of the players."]
+        return ["Much the same split comes back when it is sought again in resamples of the players."]
     if stability >= 0.55:
         return ["The split is only fairly stable: with other players, a good many would be placed differently."]
     return ["The split is unstable: other players would give a different one, so treat it as a rough sketch."]

@@ -12,12 +12,21 @@ from playtype.strategies.mixture import Clusters, Evidence, Mixture, assign, set
 from playtype.strategies.splits import best_cuts, halvings
 
 _WIDEST = 40
-_MOST_FEATURES = 16
+_MOST_FEATURES = 12
 _RIDGE = 0.003
 """Added to each variance, so that repeated features and piles of equal values cannot score without limit."""
 _PATIENCE = 4
-_FINALISTS = 4
 _ROUNDS = 12
+
+# These were set on the simulated problems of benchmarks/quality_strategies.py. Gaps run from 1 to 2.5.
+_LINK_COST = 3.0
+_MARGIN = 5.0
+_CLEAR = 1.4
+"""Some gap must be this clear for there to be groups at all."""
+_BEYOND_DOUBT = 2.0
+_DOUBT_COST = 20.0
+_FAINT = 1.7
+_FAINT_COST = 12.0
 
 
 @dataclass(frozen=True)
@@ -48,72 +57,97 @@ def _promising(scores: Floats) -> Ints:
         return np.arange(scores.shape[1])
     lines = np.nan_to_num(scores.T)
     humps = best_cuts(lines, _smallest(len(scores)))[0]
-    related = np.abs(lines @ lines.T) / len(scores)
+    related = np.abs(lines @ lines.T)
     np.fill_diagonal(related, 0)
-    ranks = [np.argsort(np.argsort(-merit)) for merit in (humps, related.max(axis=1))]
+    ranks = [np.argsort(np.argsort(-merit.round(6), kind="stable")) for merit in (humps, related.max(axis=1))]
     return np.sort(np.argsort(np.minimum(ranks[0], ranks[1] + 0.5))[:_WIDEST])
 
 
 class _Search:
     def __init__(self, scores: Floats, candidates: int, random: np.random.Generator) -> None:
-        self.values = np.ascontiguousarray(scores.T)
-        self.missing = np.isnan(self.values)
-        self.noise = random.normal(size=len(scores))
-        self.candidates = candidates
+        self.scores, self.missing = scores, np.isnan(scores)
+        self.noise = random.normal(size=scores.shape)
+        self.feature_cost = float(np.log(candidates))
         self.halves: dict[bytes, list[Flags]] = {}
-        self.evidence = self._weighed(np.zeros(len(scores), dtype=np.int64), 1)
+        self.filled = np.where(self.missing, self.noise, scores)
+        self.refills = 3 if self.missing.any() else 0
+        self.whole = np.zeros(len(scores), dtype=np.int64)
+        self._weigh()
+        for _ in range(self.refills):
+            self._refill(self.whole, 1)
 
-    def _weighed(self, labels: Ints, k: int) -> Evidence:
-        """Missing values are drawn around their cluster's mean: one fixed value would look like a group."""
-        filled, (width, n) = np.nan_to_num(self.values), self.values.shape
-        for row in np.flatnonzero(self.missing.any(axis=1)):
-            holes = self.missing[row]
-            means = group_means(filled[row, ~holes, None], labels[~holes], k)[:, 0]
-            spread = (filled[row] - means[labels])[~holes].std() if not holes.all() else 1.0
-            filled[row, holes] = means[labels[holes]] + spread * np.roll(self.noise, holes.argmax() * 7 + holes.sum())[holes]
-        centre = filled.mean(axis=1, keepdims=True)
-        filled -= centre
-        self.centre = centre[:, 0]
-        covariance = filled @ filled.T / n + _RIDGE * np.eye(width)
-        most = min(_MOST_FEATURES, width, max(2, n // 6))
-        return Evidence(self.values - centre, filled, covariance, float(np.log(self.candidates)), most, _smallest(n))
+    def _weigh(self) -> None:
+        n, width = self.scores.shape
+        self.centre = self.filled.mean(axis=0)
+        filled = np.ascontiguousarray(self.filled - self.centre)
+        self.evidence = Evidence(
+            np.ascontiguousarray((self.scores - self.centre).T),
+            filled,
+            filled.T @ filled / n + _RIDGE * np.eye(width),
+            feature_cost=self.feature_cost,
+            link_cost=_LINK_COST * self.feature_cost,
+            most_features=min(_MOST_FEATURES, width, max(2, n // 6)),
+            smallest=_smallest(n),
+        )
 
-    def _best(self, proposals: Iterable[Ints], k: int) -> Clusters | None:
-        tried = sorted((settle(self.evidence, labels, k, 1) for labels in proposals), key=lambda c: -c.score)
-        finalists = [settle(self.evidence, clusters.labels, k, _ROUNDS) for clusters in tried[:_FINALISTS]]
-        best = max(finalists, key=lambda clusters: clusters.score, default=None)
-        return self.refilled(best) if best and best.score > -np.inf else None
+    def _refill(self, labels: Ints, k: int) -> None:
+        """Draws each missing value given its cluster and the other features: one fixed value would pile up."""
+        n, width = self.scores.shape
+        means = group_means(self.filled, labels, k)[labels]
+        apart = self.filled - means
+        covariance = apart.T @ apart / n + _RIDGE * np.eye(width)
+        precision = np.linalg.inv(covariance + np.diag(covariance.diagonal()) * width / n)
+        surprises = apart @ (precision / precision.diagonal())
+        known = ~self.missing
+        spreads = np.sqrt(np.square(surprises * known).sum(axis=0) / known.sum(axis=0).clip(min=1))
+        for column in np.flatnonzero(self.missing.any(axis=0)):
+            holes = np.flatnonzero(self.missing[:, column])
+            surprise = apart[holes] @ precision[column] / precision[column, column]
+            apart[holes, column] += spreads[column] * self.noise[holes, column] - surprise
+        self.filled = means + apart
+        self._weigh()
 
-    def refilled(self, clusters: Clusters) -> Clusters:
-        for _ in range(2 if self.missing.any() else 0):
-            self.evidence = self._weighed(clusters.labels, clusters.k)
+    def _refilled(self, clusters: Clusters) -> Clusters:
+        for _ in range(self.refills):
+            self._refill(clusters.labels, clusters.k)
             clusters = settle(self.evidence, clusters.labels, clusters.k, _ROUNDS)
         return clusters
+
+    def _leading(self, proposals: Iterable[Ints], k: int, rounds: int, count: int) -> list[Clusters]:
+        distinct = {labels.tobytes(): labels for labels in proposals}.values()
+        tried = (settle(self.evidence, labels, k, rounds) for labels in distinct)
+        return sorted((one for one in tried if one.score > -np.inf), key=lambda one: -one.score)[:count]
+
+    def _best(self, proposals: Iterable[Ints], k: int) -> Clusters | None:
+        # Few players make for many false summits, and for cheap tries.
+        finalists = 8 if len(self.scores) < 200 else 3
+        starts = [clusters.labels for clusters in self._leading(proposals, k, 0, 4 * finalists)]
+        starts = [clusters.labels for clusters in self._leading(starts, k, 1, finalists)]
+        # The full model explains a poor cut away as correlation and stays there; the naive one moves on.
+        starts += [settle(self.evidence, labels, k, _ROUNDS, naive=True).labels for labels in starts]
+        return next(map(self._refilled, self._leading(starts, k, _ROUNDS, 1)), None)
 
     def _splits(self, clusters: Clusters) -> Iterator[Ints]:
         telling = clusters.mixture.features if clusters.k > 1 else clusters.mixture.features[:0]
         for cluster in range(clusters.k):
             members = np.flatnonzero(clusters.labels == cluster)
             if (key := members.tobytes()) not in self.halves:
-                self.halves[key] = halvings(self.evidence.filled[:, members], telling, self.evidence.smallest)
+                lines = np.ascontiguousarray(self.evidence.filled[members].T)
+                self.halves[key] = halvings(lines, telling, self.evidence.smallest)
             for side in self.halves[key]:
                 labels = clusters.labels.copy()
                 labels[members[side]] = clusters.k
                 yield labels
 
     def _merges(self, clusters: Clusters) -> Iterator[Ints]:
-        means = clusters.mixture.means
-        pairs = sorted(
-            combinations(range(clusters.k), 2), key=lambda pair: np.square(means[pair[0]] - means[pair[1]]).sum()
-        )
+        means, numbers = clusters.mixture.means, np.arange(clusters.k)
+        pairs = sorted(combinations(numbers, 2), key=lambda pair: np.square(means[pair[0]] - means[pair[1]]).sum())
         for kept, gone in pairs[: 2 * clusters.k]:
-            renamed = np.arange(clusters.k) - (np.arange(clusters.k) > gone)
-            renamed[gone] = kept
-            yield renamed[clusters.labels]
+            yield np.where(numbers == gone, kept, numbers - (numbers > gone))[clusters.labels]
 
     def path(self, most: int, least: int) -> dict[int, Clusters]:
         """The best clusters found for each number of them."""
-        found = {1: settle(self.evidence, np.zeros(len(self.noise), dtype=np.int64), 1, 0)}
+        found = {1: settle(self.evidence, self.whole, 1, 0)}
         best, top = 1, 0.0
         for k in range(2, most + 1):
             if k > max(best + _PATIENCE, least) or not (grown := self._best(self._splits(found[k - 1]), k)):
@@ -126,34 +160,52 @@ class _Search:
             merged = self._best(self._merges(found[k + 1]), k)
             if merged and merged.score > found[k].score:
                 found[k] = merged
-        del found[1]
-        return found
+        return {k: clusters for k, clusters in found.items() if k > 1 and clusters.score > -np.inf}
 
-    def grouped(self, clusters: Clusters, columns: Ints, join: bool) -> Groups:
-        clusters = self.refilled(clusters)
-        features, homes = clusters.mixture.features, np.arange(clusters.k)
-        if join:
-            values = self.evidence.filled[features]
-            apart = values - clusters.mixture.means[clusters.labels, : len(features)].T
-            shared = apart @ apart.T / apart.shape[1] + _RIDGE * np.eye(len(features))
-            homes = join_touching(values, clusters.labels, shared)
-        means = clusters.mixture.means.copy()
+    def joined(self, clusters: Clusters, piles: Floats) -> tuple[float, Clusters, Ints]:
+        """Joins the clusters that touch. The score is that of the groups left, less for faint gaps."""
+        clusters = self._refilled(clusters)
+        features = clusters.mixture.features
+        if clusters.score == -np.inf:
+            return -np.inf, clusters, features
+        values = self.evidence.filled[:, features]
+        apart = values - clusters.mixture.means[clusters.labels, : len(features)]
+        shared = apart.T @ apart / len(apart) + _RIDGE * np.eye(len(features))
+        homes, gaps = join_touching(values.T, clusters.labels, shared, (piles - self.centre)[features])
+        labels, k, clearest = homes[clusters.labels], homes.max() + 1, gaps.max(initial=0)
+        # That there are groups at all is the claim that matters most, so it gets the stricter test.
+        strict = settle(self.evidence._replace(link_cost=self.feature_cost), labels, k, 0).score
+        if clearest < _CLEAR or strict < _MARGIN + _DOUBT_COST * max(0, _BEYOND_DOUBT - clearest):
+            return -np.inf, clusters, homes
+        faintness = (_FAINT - gaps).clip(min=0).sum()
+        return settle(self.evidence, labels, k, 0).score - _FAINT_COST * faintness, clusters, homes
+
+    def groups(self, clusters: Clusters, homes: Ints, columns: Ints) -> Groups:
+        features, means = clusters.mixture.features, clusters.mixture.means.copy()
         means[:, : len(features)] += self.centre[features]
         mixture = clusters.mixture._replace(features=np.arange(len(features)), means=means)
         return Groups(columns[features], mixture, homes)
 
 
-def find_groups(scores: Floats, most: int, random: np.random.Generator, k: int | None = None) -> Groups | None:
-    """The separated groups among standard scores, if there are any; in ``k`` parts if that is given."""
+def find_groups(
+    scores: Floats, piles: Floats, most: int, random: np.random.Generator, k: int | None = None
+) -> Groups | None:
+    """The separated groups among standard scores, if there are any; in ``k`` parts if that can be done.
+
+    ``piles`` gives, for each column, the score below which its pile of lowest values lies.
+    """
     if len(scores) < 2 * _smallest(len(scores)):
         return None
     columns = _promising(scores)
     search = _Search(scores[:, columns], scores.shape[1], random)
     path = search.path(max(most, k or 0), k or 0)
-    best = max(path.values(), key=lambda clusters: clusters.score, default=None)
-    if best is None or best.score <= 0:
-        return None
-    groups = search.grouped(best, columns, join=True)
-    if groups.k == 1:
-        return None
-    return search.grouped(path[k], columns, join=False) if k in path and k != groups.k else groups
+    best, top = None, 0.0
+    for clusters in sorted(path.values(), key=lambda clusters: -clusters.score):
+        if clusters.score <= top:
+            break
+        score, clusters, homes = search.joined(clusters, piles[columns])
+        if score > top:
+            best, top = search.groups(clusters, homes, columns), score
+    if best and k in path and k != best.k:
+        return search.groups(path[k], np.arange(k), columns)
+    return best

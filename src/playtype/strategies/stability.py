@@ -12,8 +12,12 @@ _SHARE = 0.8
 _MOST_ROWS = 500
 
 
+def bootstraps(players: int, random: np.random.Generator) -> list[Ints]:
+    return [random.integers(players, size=players) for _ in range(_RESAMPLES)]
+
+
 def resamples(players: int, random: np.random.Generator) -> list[Ints]:
-    """Rows drawn without replacement: repeated players would look like tiny groups."""
+    """Rows drawn without replacement, for methods to which a repeated player would look like a tiny group."""
     size = min(_MOST_ROWS, max(1, round(_SHARE * players)))
     return [np.sort(random.permutation(players)[:size]) for _ in range(_RESAMPLES)]
 

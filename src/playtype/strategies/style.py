@@ -1,5 +1,6 @@
 """Turns features into a table of how people play, apart from how much they play and how far they get."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -7,14 +8,20 @@ import numpy as np
 import pandas as pd
 
 from playtype.features.tables import FeatureInfo, FeatureTables
-from playtype.strategies.arrays import Flags, Floats, Ints, even_steps
+from playtype.strategies.activity import Activity
+from playtype.strategies.arrays import Floats, Ints, even_steps
 from playtype.strategies.scaling import Scale
 
 _SAMPLE = 5000
 _MOST_COLUMNS = 150
+_COVERAGE = 0.6
+"""A column that fewer players have a value in mostly tells who got that far."""
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|\W")
+_BOOKKEEPING = re.compile(r"(^|_)(?<!per_)(id|uuid|version|build|seed|code|timestamp|date|year|month|day|hour|minute|second)$")
+"""Columns of a ready table that say which record this is, or when it was made."""
 _SHARES = ("share", "transition")
 _GROWING = ("count", "duration", "variety")
-_BLOCKS = {"share": 1.0, "transition": 0.5, "pace": 0.1, "other": 0.25}
+_BLOCKS = {"share": 1.0, "transition": 0.15, "pace": 0.1, "other": 0.25}
 """Beside event shares, the most variance that each kind of feature may hold, as a share of theirs."""
 
 
@@ -38,45 +45,62 @@ def numbers(column: pd.Series) -> Floats:
 class _Levels:
     """Averages a feature over each player's segments, after centring it on what is usual in each."""
 
-    def __init__(self, segments: pd.DataFrame, players: pd.Index) -> None:
+    def __init__(self, segments: pd.DataFrame, players: pd.Index, total: str | None) -> None:
         self.segments, self.players = segments, len(players)
         codes, ids = pd.factorize(segments["player"])
         self.player = players.get_indexer(ids)[codes]
         self.level = pd.factorize(segments["segment"], use_na_sentinel=False)[0]
+        # A segment left after an event or two says little of how someone plays.
+        events = np.nan_to_num(numbers(segments[total])) if total in segments else np.ones(len(segments))
+        self.weight = (self.player >= 0) * events / (events + max(1, np.median(events)))
+        self.player = self.player.clip(min=0)
 
     def centred(self, values: Floats) -> Floats:
-        known = ~np.isnan(values) & (self.player >= 0)
-        values, level, player = values[known], self.level[known], self.player[known]
-        values = values - (values.mean() if len(values) else 0)
-        # A level that few have played says little of what is usual there.
-        values -= (np.bincount(level, values) / (np.bincount(level) + 2))[level]
-        played = np.bincount(player, minlength=self.players)
-        return np.bincount(player, values, self.players) / np.where(played, played, np.nan)
+        weight, values = self.weight * ~np.isnan(values), np.nan_to_num(values)
+        values = values - weight @ values / (weight.sum() or 1)
+        # Nor does a level that few have played say much of what is usual there.
+        values -= (np.bincount(self.level, weight * values) / (np.bincount(self.level, weight) + 1))[self.level]
+        played = np.bincount(self.player, weight, self.players)
+        return np.bincount(self.player, weight * values, self.players) / np.where(played, played, np.nan)
 
 
-def _candidates(sample: pd.DataFrame, info: Mapping[str, FeatureInfo], weights: Mapping[str, float]) -> list[str]:
+def _event_counts(sample: pd.DataFrame, info: Mapping[str, FeatureInfo]) -> dict[str, str]:
+    """For each share, the count of the same event, if there is one."""
+    counts = {(info[name].subject, info[name].segment): name for name in sample if info[name].kind == "count"}
+    shares = {name: (info[name].subject, info[name].segment) for name in sample if info[name].kind == "share"}
+    return {name: counts[subject] for name, subject in shares.items() if subject[0] and subject in counts}
+
+
+def _total(sample: pd.DataFrame, info: Mapping[str, FeatureInfo]) -> str | None:
+    """The feature that counts all events, if there is one."""
+    counts = list(_event_counts(sample, info).values())
+    everything = sample[counts].sum(axis=1)
+    others = (name for name in sample if info[name].kind == "count" and name not in counts)
+    return next((name for name in others if np.isclose(sample[name], everything, rtol=0.2).mean() > 0.8), None)
+
+
+def _candidates(
+    sample: pd.DataFrame, info: Mapping[str, FeatureInfo], weights: Mapping[str, float], ready: bool, zero_is_unplayed: bool
+) -> list[str]:
     """The columns that can show a way of playing."""
-    shared = {(about.subject, about.segment) for about in map(info.get, sample) if about and about.kind == "share"}
-    counts = {
-        (info[name].subject, info[name].segment): name
+    counts = _event_counts(sample, info)
+    amounts = {*counts.values(), _total(sample, info)}
+    if counts:
+        amounts |= {name for name in sample if info[name].kind in ("duration", "variety")}
+    for share, count in counts.items():
+        # The share of an event that everyone does once, such as starting, only measures length.
+        if (usual := sample[count].median()) > 0 and (sample[count] == usual).mean() > 0.9:
+            amounts.add(share)
+    if ready:
+        amounts |= {name for name in sample if _BOOKKEEPING.search(_WORD_BREAK.sub("_", name).lower())}
+    varies = sample.max() > sample.min()
+    names = [
+        name
         for name in sample
-        if info[name].kind == "count" and (info[name].subject, info[name].segment) in shared
-    }
-
-    def useful(name: str) -> bool:
-        about = info[name]
-        count = counts.get((about.subject, about.segment))
-        if weights[name] != 1:
-            return weights[name] > 0
-        if about.kind == "share" and count:
-            # The share of an event that everyone does once, such as starting, only measures length.
-            usual = sample[count].median()
-            return not (usual > 0 and (sample[count] == usual).mean() > 0.9)
-        return about.kind != "progress" and name != count and not (shared and about.kind == "duration")
-
-    varying = [name for name in sample if sample[name].nunique() > 1]
-    names = [name for name in varying if useful(name)]
-    covered = [name for name in names if sample[name].notna().mean() >= 0.6]
+        if varies[name] and weights[name] > 0 and (weights[name] != 1 or (name not in amounts and info[name].kind != "progress"))
+    ]
+    coverage = (sample.notna() & (sample != 0) if zero_is_unplayed else sample.notna()).mean()
+    covered = [name for name in names if coverage[name] >= _COVERAGE]
     return covered if len(covered) >= min(len(names), 3) else names
 
 
@@ -100,14 +124,15 @@ def _standard(values: Floats) -> Floats:
     return scale(values) if scale else np.zeros(len(values))
 
 
-def style_table(tables: FeatureTables, stayed: Flags, weights: Mapping[str, float]) -> Style:
-    table, rows = tables.players, np.flatnonzero(stayed)
-    sample = table.iloc[rows[even_steps(len(rows), _SAMPLE)]]
-    names = _leading(sample, _candidates(sample, tables.info, weights), tables.info)
+def style_table(tables: FeatureTables, activity: Activity, weights: Mapping[str, float]) -> Style:
+    table, rows = tables.players, np.flatnonzero(~activity.quit)
+    sample = table.iloc[rows[even_steps(len(rows), _SAMPLE)]].astype(float)
+    zero_is_unplayed = tables.activity is None and activity.progress is not None
+    names = _leading(sample, _candidates(sample, tables.info, weights, tables.activity is None, zero_is_unplayed), tables.info)
     one_scale = any(tables.info[name].kind in _SHARES for name in names)
     levels = None
     if tables.segments is not None and tables.segments["segment"].nunique() > 1:
-        levels = _Levels(tables.segments, table.index[rows])
+        levels = _Levels(tables.segments, table.index[rows], _total(sample, tables.info))
     values = np.empty((len(rows), len(names)), dtype=np.float32, order="F")
     centred = False
     for position, name in enumerate(names):
@@ -125,6 +150,7 @@ def style_table(tables: FeatureTables, stayed: Flags, weights: Mapping[str, floa
         _balance(style, [tables.info[name].kind for name in names])
         style.notes.append("Players are compared mainly by the mix of their events, not by how many there are.")
     if centred:
+        _to_one_scale(style)
         style.notes.append("Each feature is taken against what is usual in the same segment.")
     return style
 
@@ -182,6 +208,13 @@ def _like_a_count(column: Floats) -> bool:
     return len(known) > 1 and known.min() >= 0 and known.std() > 0.35 * known.mean()
 
 
+def _to_one_scale(style: Style) -> None:
+    if not style.one_scale:
+        for column in style.values.T:
+            column[:] = _standard(column)
+        style.one_scale = True
+
+
 def without(style: Style, columns: Ints, influences: list[Floats]) -> None:
     """Leaves in each of the columns only what the influences do not account for."""
     terms = [np.ones(len(style.values))]
@@ -189,9 +222,9 @@ def without(style: Style, columns: Ints, influences: list[Floats]) -> None:
         score = np.nan_to_num(_standard(influence))
         terms += [score, np.abs(score - np.median(score))] if len(score) >= 100 else [score]
     design = np.column_stack(terms)
+    _to_one_scale(style)
     for position in columns:
         column = style.values[:, position].astype(float)
-        column = column if style.one_scale else _standard(column)
         known = design * ~np.isnan(column)[:, None]
         slopes = np.linalg.pinv(known.T @ known) @ (np.nan_to_num(column) @ known)
         style.values[:, position] = (column - design @ slopes).round(9)

@@ -12,7 +12,7 @@ from playtype.strategies.cfs import CFS
 
 _EACH = 3
 _MOST = 8
-_NOTABLE = 0.3
+_NOTABLE = 0.4
 """The least difference from the other players worth a mention, in standard deviations."""
 _REDUNDANT = 0.7
 
@@ -63,7 +63,7 @@ def telling_features(
     k, names = labels.max() + 1, list(raw)
     ranks = raw.rank().to_numpy()
     contrasts = _agreed(_contrasts(style, labels, k), _contrasts(ranks, labels, k))
-    visible = _contrasts(raw.to_numpy(), labels, k) * contrasts > 0
+    visible = _contrasts(raw.to_numpy(), labels, k) * np.sign(contrasts) > _NOTABLE / 2
     # A plain event is easier to picture than a pair of them.
     ease = np.array([0.75 if info[name].kind == "transition" else 1 for name in names])
     merits = np.abs(contrasts) * (np.abs(contrasts) >= _NOTABLE) * visible * ease * style.std(axis=0) ** 0.25
