@@ -1,5 +1,6 @@
 """The pages as Chromium lays them out."""
 
+import html
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,10 @@ from lxml import etree
 from playwright.sync_api import sync_playwright
 from report.summaries import analysis, awkward, long, validation
 
+from playtype.api.study import Study
+from playtype.api.validation import validate
 from playtype.report.page import analysis_figures, analysis_report, validation_report
+from playtype.testbed import investigation
 
 PAGES = {
     "nothing": lambda: analysis_report(analysis(1)),
@@ -15,6 +19,7 @@ PAGES = {
     "ten": lambda: analysis_report(analysis(10, long, labelled=False, simulated=True)),
     "capitals": lambda: analysis_report(analysis(3, lambda name: long(name).upper(), unit=1e-7)),
     "validation": lambda: validation_report(validation(4, long)),
+    "many classes": lambda: validation_report(validation(9)),
 }
 FAULTS = """() => {
   document.querySelectorAll("details").forEach((part) => (part.open = true));
@@ -28,10 +33,7 @@ FAULTS = """() => {
     const { width, height } = svg.viewBox.baseVal, name = svg.parentNode.id;
     if (!svg.querySelector("g :is(rect, circle, path)")) faults.push(`${name} is empty`);
     if (svg.getBoundingClientRect().width < 0.72 * width) faults.push(`${name} is too small to read`);
-    // Only the numbers on a map's groups may meet.
-    const boxes = [...svg.querySelectorAll("text")]
-      .map((text) => [text.textContent, text.getBBox()])
-      .filter(([text]) => name != "map" || isNaN(text));
+    const boxes = [...svg.querySelectorAll("text")].map((text) => [text.textContent, text.getBBox()]);
     boxes.forEach(([text, a], place) => {
       if (a.x < 0 || a.y < 0 || a.x + a.width > width || a.y + a.height > height)
         faults.push(`${name}: ${text} is clipped`);
@@ -67,13 +69,33 @@ def opened(browser, tmp_path):
         yield open_page
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_nothing_is_clipped_wide_narrow_or_printed(opened, name):
-    page = opened(PAGES[name]())
+def check_layout(page):
     for media, width in (("screen", 1280), ("screen", 360), ("print", 688)):
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 900})
         assert page.evaluate(FAULTS) == [], (media, width)
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_nothing_is_clipped_wide_narrow_or_printed(opened, name):
+    check_layout(opened(PAGES[name]()))
+
+
+def test_the_demos_own_results_hold_up_and_name_no_player(opened, tmp_path):
+    study = Study.load(investigation.simulate(tmp_path))
+    results = study.analyze()
+    checked = validate(results.model, study)
+    for report in (analysis_report(results.summary), validation_report(checked.summary)):
+        check_layout(opened(report))
+        assert not any(player in report for player in results.players["player"])
+
+
+def test_the_contents_links_stay_inside_a_notebooks_frame(opened):
+    report = html.escape(analysis_report(analysis()))
+    frame = opened(f'<iframe width="900" height="600" srcdoc="{report}"></iframe>').frames[1]
+    frame.click("nav a[href='#recognising']")
+    assert frame.url == "about:srcdoc"
+    assert frame.evaluate("document.getElementById('recognising').getBoundingClientRect().top") < 1
 
 
 def test_charts_and_tables_download_offline(opened):

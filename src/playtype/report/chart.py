@@ -48,12 +48,12 @@ class Chart:
         self.add("rect", x=min(x, x2), y=y, width=abs(x2 - x), height=height, fill=colour)
 
     def badge(self, group: Group, x: float, y: float, radius: float = 8) -> None:
-        """The group's colour and number, centred on a point."""
-        self.add("circle", cx=x, cy=y, r=radius if group.number else 6, fill=group.colour, stroke=PAPER)
-        if group.number:
+        """The group's colour and mark, centred on a point."""
+        self.add("circle", cx=x, cy=y, r=radius if group.mark else 6, fill=group.colour, stroke=PAPER)
+        if group.mark:
             size = radius * 1.3
             style: dict[str, Style] = {"font_size": size, "font_weight": "bold", "fill": group.ink}
-            self.text(str(group.number), x, y + 0.36 * size, text_anchor="middle", **style)
+            self.text(group.mark, x, y + 0.36 * size, text_anchor="middle", **style)
 
     def paragraph(
         self, text: str, x: float = LEFT, end: float = RIGHT, *, size: float = SIZE, bold: bool = False

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import count, cycle, product, repeat
+from string import ascii_uppercase
 
 INK, MUTED, GRID, GREY, PAPER = "#1d2433", "#596173", "#e4e6eb", "#c4c4c4", "#ffffff"
 ACCENT, FAINT = "#34456b", "#9aa3b5"
@@ -24,7 +25,9 @@ class Group:
     name: str
     colour: str
     number: int = 0
-    """From 1, for a strategy. It is printed on the colour, so that nothing rests on colour alone."""
+    """From 1, for a strategy."""
+    mark: str = ""
+    """Printed on the colour, so that nothing rests on colour alone."""
 
     @property
     def ink(self) -> str:
@@ -35,11 +38,14 @@ class Group:
 
 def strategy_groups(names: Sequence[str]) -> list[Group]:
     colours = cycle(_STRATEGIES)
-    return [Group(name, next(colours), number) for number, name in enumerate(names, 1)]
+    return [Group(name, next(colours), number, str(number)) for number, name in enumerate(names, 1)]
 
 
 def class_groups(names: Sequence[str]) -> list[Group]:
-    return [Group(name, colour) for name, colour in zip(names, cycle(_CLASSES))]
+    """More than a few are lettered, since their colours then repeat and their names crowd a table."""
+    letters = ("".join(mark) for size in count(1) for mark in product(ascii_uppercase, repeat=size))
+    marks = letters if len(names) > 4 else repeat("")
+    return [Group(name, colour, mark=mark) for name, colour, mark in zip(names, cycle(_CLASSES), marks)]
 
 
 def group_named(name: str, groups: Sequence[Group]) -> Group:

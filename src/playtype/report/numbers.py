@@ -47,4 +47,5 @@ def p_equals(value: float) -> str:
 
 
 def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """A column's name, such as ``lvl0_time``, keeps its spelling."""
+    return text[0].upper() + text[1:] if text.partition(" ")[0].isalpha() else text

@@ -68,6 +68,19 @@ def _points(chart: Chart, clouds: Sequence[Series], across: Scale, up: Scale) ->
             SubElement(marks, "path", d=f"M{point.real:.1f} {point.imag:.1f}{shape}")
 
 
+def _middles(chart: Chart, clouds: Sequence[Series], across: Scale, up: Scale) -> None:
+    """A badge that would cover another steps aside, towards the far edge."""
+    taken: list[complex] = []
+    for cloud in (cloud for cloud in clouds if cloud.x):
+        spot = complex(across(median(cloud.x)), up(median(cloud.y)))
+        step = 2 if spot.real < RIGHT / 2 else -2
+        while any(abs(spot - other) < 24 for other in taken):
+            spot += step
+        taken.append(spot)
+        chart.add("circle", cx=spot.real, cy=spot.imag, r=11.5, fill=INK)
+        chart.badge(cloud.group, spot.real, spot.imag, 10)
+
+
 def player_map(title: str, clouds: Sequence[Series], x_title: str, y_title: str) -> Chart:
     """Axes without units, and each group's number at its middle."""
     chart = Chart(title)
@@ -77,11 +90,8 @@ def player_map(title: str, clouds: Sequence[Series], x_title: str, y_title: str)
     across = Scale.covering((x for cloud in clouds for x in cloud.x), LEFT + 14, RIGHT - 14)
     up = Scale.covering((y for cloud in clouds for y in cloud.y), chart.y - 14, top + 14)
     _points(chart, clouds, across, up)
-    for cloud in clouds:
-        if len(clouds) > 1 and cloud.x:
-            x, y = across(median(cloud.x)), up(median(cloud.y))
-            chart.add("circle", cx=x, cy=y, r=11.5, fill=INK)
-            chart.badge(cloud.group, x, y, 10)
+    if len(clouds) > 1:
+        _middles(chart, clouds, across, up)
     chart.y += 4
     chart.note(f"{x_title} →", RIGHT, "end")
     chart.key([cloud.group for cloud in clouds])

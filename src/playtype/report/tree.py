@@ -34,9 +34,9 @@ def tree_chart(tree: TreeSummary, classes: Sequence[Group]) -> Chart:
 def _mixture(chart: Chart, x: float, node: TreeNode, classes: Sequence[Group]) -> None:
     """A bar split by class, the counts in the key's order, and a leaf's verdict."""
     start, text = x + _BAR + 8, " / ".join(count(round(players, 1)) for players in node["counts"])
-    # A numbered badge is enough for a verdict, so its name gives way to the counts.
+    # A marked badge is enough for a verdict, so its name gives way to the counts.
     verdict = group_named(node["label"], classes)
-    kept = 24 if verdict.number or not node["leaf"] else 90
+    kept = 24 if verdict.mark or not node["leaf"] else 90
     [counts] = wrap(text, RIGHT - start - kept, 11, most=1)
     chart.text(counts, start, chart.y + 9, font_size=11, fill=MUTED)
     if node["leaf"]:
