@@ -25,7 +25,13 @@ def _as_frame(X: Any) -> pd.DataFrame:
 
 
 def _is_plain(X: Any) -> bool:
-    return type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "fiub" and not np.isinf(X).any()
+    return (
+        type(X) is np.ndarray
+        and X.ndim == 2
+        and X.size > 0
+        and X.dtype.kind in "fiub"
+        and not np.isinf(X).any()
+    )
 
 
 def require(holds: bool, option: str, value: object, wanted: str) -> None:

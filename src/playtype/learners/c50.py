@@ -8,8 +8,9 @@ import numpy as np
 
 from playtype.learners.base import TableClassifier, require
 from playtype.learners.coding import Cases, Floats, Ints
+from playtype.learners.grower import grow
 from playtype.learners.kernels import kernel
-from playtype.learners.pruning import grow_collapsed, prune_globally, prune_locally
+from playtype.learners.pruning import collapsed, prune_globally, prune_locally
 from playtype.learners.splits import Growth
 from playtype.learners.tree import LEAF, Tree, class_shares, compacted
 
@@ -29,7 +30,9 @@ class C50:
         """One tree for each boosting trial, grown on the cases that have weight."""
         count, least = np.count_nonzero(weights), float(self.min_cases)
         slide = min(max(count / cases.classes / 500 - 1, 0.0), 1.0)
-        growth = Growth(False, least, 2 * least, subsets=bool(self.subsets), slide=float(slide), many_values=0.3 * count)
+        growth = Growth(
+            False, least, 2 * least, subsets=bool(self.subsets), slide=float(slide), many_values=0.3 * count
+        )
         features = self._winnowed(cases, weights, growth) if self.winnow else None
         first = self._tree(cases, weights, growth, features, first=True)
         trees = self._boosted(cases, weights, growth, features, first) if self.trials > 1 else [first]
@@ -37,12 +40,16 @@ class C50:
             _lower_thresholds(tree, cases, weights)
         return trees
 
-    def _tree(self, cases: Cases, weights: Floats, growth: Growth, features: Ints | None, first: bool) -> Tree:
-        tree = grow_collapsed(cases, weights, growth, features)
+    def _tree(
+        self, cases: Cases, weights: Floats, growth: Growth, features: Ints | None, first: bool
+    ) -> Tree:
+        tree = collapsed(grow(cases, weights, growth, features))
         tree = prune_locally(cases, weights, tree, growth, features, self.confidence, regrow=first)
         return prune_globally(tree) if self.global_pruning else tree
 
-    def _boosted(self, cases: Cases, given: Floats, growth: Growth, features: Ints | None, first: Tree) -> list[Tree]:
+    def _boosted(
+        self, cases: Cases, given: Floats, growth: Growth, features: Ints | None, first: Tree
+    ) -> list[Tree]:
         # Later trees are held near the first one's size: a node must be due two leaves to be split.
         growth = growth._replace(min_split=max(growth.min_split, 1.5 * given.sum() / (1.1 * first.leaves)))
         weights, trees = given.copy(), [first]
@@ -84,15 +91,17 @@ class C50:
             values = cases.values[:, others]
             if hidden is not None:
                 values[hidden] = np.nan
-            return float(weights[others] @ (class_shares(tree, values).argmax(axis=1) != cases.labels[others]))
+            return float(
+                weights[others] @ (class_shares(tree, values).argmax(axis=1) != cases.labels[others])
+            )
 
-        tree = compacted(grow_collapsed(cases, half, growth, None))
+        tree = compacted(collapsed(grow(cases, half, growth, None)))
         used = tree.tested
         tree = pruned(tree, None)
         at_first = errors(tree)
         harmful = [feature for feature in tree.tested if errors(tree, feature) < at_first]
         rest = np.setdiff1d(np.arange(len(cases.levels)), harmful)
-        if harmful and errors(pruned(grow_collapsed(cases, half, growth, rest), rest)) <= at_first:
+        if harmful and errors(pruned(collapsed(grow(cases, half, growth, rest)), rest)) <= at_first:
             return np.intersect1d(used, rest)
         return used
 
@@ -170,11 +179,18 @@ class C50Classifier(TableClassifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Grow ``trees_``."""
-        require(isinstance(self.trials, Integral) and self.trials >= 1, "trials", self.trials, "a whole number from 1")
+        require(
+            isinstance(self.trials, Integral) and self.trials >= 1,
+            "trials",
+            self.trials,
+            "a whole number from 1",
+        )
         require(0 < self.confidence <= 1, "confidence", self.confidence, "above 0 and at most 1")
         require(self.min_cases >= 1, "min_cases", self.min_cases, "at least 1")
         values, labels = self._read_training(X, y)
-        settings = C50(self.trials, self.winnow, self.confidence, self.min_cases, self.global_pruning, self.subsets)
+        settings = C50(
+            self.trials, self.winnow, self.confidence, self.min_cases, self.global_pruning, self.subsets
+        )
         cases = Cases.of(values, self.coding_.levels, labels, len(self.classes_))
         self.trees_ = settings.trees(cases, np.ones(len(labels)))
         return self

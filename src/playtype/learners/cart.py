@@ -27,7 +27,9 @@ class CART:
         features = None
         if self.top_features is not None:
             rows = np.flatnonzero(weights)
-            features = top_features(cases.values[:, rows], cases.levels, cases.labels[rows], self.top_features)
+            features = top_features(
+                cases.values[:, rows], cases.levels, cases.labels[rows], self.top_features
+            )
         growth = Growth(True, float(self.min_cases), 2.0 * self.min_cases)
         if self.max_depth is not None:
             growth = growth._replace(max_depth=int(self.max_depth))
@@ -66,7 +68,12 @@ class CARTClassifier(TableClassifier):
     """
 
     def __init__(
-        self, *, max_depth: int | None = 5, min_cases: int = 1, ccp_alpha: float = 0.0, top_features: int | None = None
+        self,
+        *,
+        max_depth: int | None = 5,
+        min_cases: int = 1,
+        ccp_alpha: float = 0.0,
+        top_features: int | None = None,
     ) -> None:
         self.max_depth = max_depth
         self.min_cases = min_cases

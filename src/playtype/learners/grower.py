@@ -13,7 +13,16 @@ import numpy as np
 
 from playtype.learners.coding import Cases, Floats, Ints, Rows
 from playtype.learners.kernels import inner, kernel
-from playtype.learners.splits import TINY, Growth, Tests, blank_tests, group_codes, halve_codes, tabulate, test_number
+from playtype.learners.splits import (
+    TINY,
+    Growth,
+    Tests,
+    blank_tests,
+    group_codes,
+    halve_codes,
+    tabulate,
+    test_number,
+)
 from playtype.learners.tree import LEAF, MISSING, Routes, Tree, branch_of
 
 _NO_ROOM = -1
@@ -106,7 +115,10 @@ def _highest_ratio(features: Ints, levels: Ints, weight: float, growth: Growth, 
             total += tests.gain[feature]
     bar = _LEAST_GAIN
     if growth.bar and usable:
-        bar = max(bar, 0.999 * ((1 - growth.slide) * total / usable + growth.slide * 0.9 * math.log2(usable) / weight))
+        bar = max(
+            bar,
+            0.999 * ((1 - growth.slide) * total / usable + growth.slide * 0.9 * math.log2(usable) / weight),
+        )
     best, best_ratio = LEAF, 0.0
     for feature in features:
         gain = tests.gain[feature]

@@ -9,7 +9,16 @@ from playtype.learners.coding import Cases, Floats, Ints, Rows
 from playtype.learners.grower import grow
 from playtype.learners.kernels import inner, kernel
 from playtype.learners.splits import TINY, Growth
-from playtype.learners.tree import LEAF, MISSING, Tree, branch_of, compacted, descend, leaf_errors, list_subtree
+from playtype.learners.tree import (
+    LEAF,
+    MISSING,
+    Tree,
+    branch_of,
+    compacted,
+    descend,
+    leaf_errors,
+    list_subtree,
+)
 
 _UNGROWN = -2
 _DONE, _NO_ROOM, _REGROW = range(3)
@@ -86,9 +95,8 @@ def _collapse(tree: Tree, errors: Floats) -> None:
                 errors[node] = below
 
 
-def grow_collapsed(cases: Cases, weights: Floats, growth: Growth, features: Ints | None) -> Tree:
-    """A tree without the subtrees that make no fewer training errors than a leaf would."""
-    tree = grow(cases, weights, growth, features)
+def collapsed(tree: Tree) -> Tree:
+    """Make a leaf of each subtree that has no fewer training errors than a leaf would."""
     _collapse(tree, np.empty(len(tree.feature)))
     return tree
 
@@ -239,7 +247,13 @@ def _lengthened(column: np.ndarray, length: int) -> np.ndarray:
 
 
 def prune_locally(
-    cases: Cases, weights: Floats, tree: Tree, growth: Growth, features: Ints | None, confidence: float, regrow: bool
+    cases: Cases,
+    weights: Floats,
+    tree: Tree,
+    growth: Growth,
+    features: Ints | None,
+    confidence: float,
+    regrow: bool,
 ) -> Tree:
     """Prune from the leaves up by pessimistic error, raising a node's largest branch where that is better."""
     rows = np.flatnonzero(weights)
@@ -261,8 +275,10 @@ def prune_locally(
             continue
         top = int(walk.depth[0])
         here = slice(walk.start[top], walk.end[top])
-        part = Cases.of(cases.values[:, walk.rows[here]], cases.levels, cases.labels[walk.rows[here]], cases.classes)
-        shoot = grow_collapsed(part, walk.held[here], growth._replace(max_depth=growth.max_depth - top), features)
+        part = Cases.of(
+            cases.values[:, walk.rows[here]], cases.levels, cases.labels[walk.rows[here]], cases.classes
+        )
+        shoot = collapsed(grow(part, walk.held[here], growth, features))
         end = size + len(shoot.feature) - 1
         if end > len(tree.feature):
             tree = Tree(*(_lengthened(column, 2 * end) for column in tree))

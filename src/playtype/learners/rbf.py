@@ -35,7 +35,9 @@ class Network:
 
 
 def _units(centres: Centres, variances: Floats, values: Floats) -> Floats:
-    return np.column_stack([np.exp(-centres.squared_distances(values) / (2 * variances)), np.ones(values.shape[1])])
+    return np.column_stack(
+        [np.exp(-centres.squared_distances(values) / (2 * variances)), np.ones(values.shape[1])]
+    )
 
 
 class RBFNetworkClassifier(TableClassifier):

@@ -35,7 +35,9 @@ def top_features(values: Floats, levels: Ints, labels: Ints, count: int, *, rank
     scores = np.empty(len(levels))
     numbers = values[levels == 0]
     if ranks:
-        numbers = np.where(np.isnan(numbers), np.nan, stats.rankdata(np.nan_to_num(numbers, nan=np.inf), axis=1))
+        numbers = np.where(
+            np.isnan(numbers), np.nan, stats.rankdata(np.nan_to_num(numbers, nan=np.inf), axis=1)
+        )
     scores[levels == 0] = _f_test(numbers, labels)
     for place in np.flatnonzero(levels):
         scores[place] = _f_test(spread_texts(values[[place]], levels[[place]]).T, labels).max()

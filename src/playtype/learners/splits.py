@@ -65,7 +65,9 @@ def _constants() -> tuple[Floats, Floats]:
     ways = np.full((MAX_TEXTS + 2, MAX_TEXTS + 2), -np.inf)
     ways[0, 0] = 0
     for values in range(1, len(ways)):
-        ways[values, 1:] = np.logaddexp2(np.log2(whole[: len(ways) - 1]) + ways[values - 1, 1:], ways[values - 1, :-1])
+        ways[values, 1:] = np.logaddexp2(
+            np.log2(whole[: len(ways) - 1]) + ways[values - 1, 1:], ways[values - 1, :-1]
+        )
     return np.append(0.0, whole * np.log2(whole)), ways
 
 
@@ -116,11 +118,15 @@ def _information(branch_terms: float, known: float, weight: float, logs: Floats)
 
 
 @inner
-def test_number(cases: Cases, feature: int, rows: Rows, known: float, weight: float, growth: Growth, tests: Tests) -> None:
+def test_number(
+    cases: Cases, feature: int, rows: Rows, known: float, weight: float, growth: Growth, tests: Tests
+) -> None:
     """Find the best threshold. ``rows`` are the cases that have a value, in its order."""
     column, labels, weights, left = cases.values[feature], cases.labels, tests.weights, tests.left
     gini, logs = growth.gini, tests.logs
-    least = (growth.min_cases if gini else max(growth.min_cases, min(25.0, 0.1 * known / cases.classes))) - TINY
+    least = (
+        growth.min_cases if gini else max(growth.min_cases, min(25.0, 0.1 * known / cases.classes))
+    ) - TINY
     for label in range(cases.classes):
         left[label] = 0.0
     best, best_place, best_below = math.inf, -1, 0.0
@@ -198,7 +204,9 @@ def halve_codes(feature: int, codes: int, known: float, weight: float, growth: G
                         left[other] += table[code, other]
             if min(below, known - below) < growth.min_cases - TINY:
                 continue
-            impurity = _impurity(left, left, 0.0, growth.gini, logs) + _impurity(tests.known, left, -1.0, growth.gini, logs)
+            impurity = _impurity(left, left, 0.0, growth.gini, logs) + _impurity(
+                tests.known, left, -1.0, growth.gini, logs
+            )
             if impurity < best - TINY:
                 best = impurity
                 tests.gain[feature] = (_impurity(tests.known, left, 0.0, growth.gini, logs) - best) / weight

@@ -42,4 +42,6 @@ def balanced_accuracy(right: ArrayLike, sizes: ArrayLike, spread: float = 1.0) -
 
 def held_out_score(labels: Ints, predicted: Ints) -> Score:
     """The balanced accuracy of cross-validated predictions."""
-    return balanced_accuracy(np.bincount(labels, predicted == labels), np.bincount(labels), CROSS_VALIDATION_SPREAD)
+    return balanced_accuracy(
+        np.bincount(labels, predicted == labels), np.bincount(labels), CROSS_VALIDATION_SPREAD
+    )

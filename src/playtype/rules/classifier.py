@@ -10,6 +10,7 @@ from playtype.learners.base import TableClassifier, require
 from playtype.learners.coding import Floats
 from playtype.rules.compact import compact_rules
 from playtype.rules.matching import class_scores
+from playtype.rules.samples import Sample
 
 
 class RuleSetClassifier(TableClassifier):
@@ -44,7 +45,8 @@ class RuleSetClassifier(TableClassifier):
         values, labels = self._read_training(X, y)
         if len(self.classes_) < 2:
             raise PlaytypeError(f"Rules need two or more classes, but y has one class: {self.classes_[0]}.")
-        self.rule_set_ = compact_rules(values, self.coding_, labels, tuple(map(str, self.classes_)), self.max_conditions)
+        sample = Sample(values, self.coding_, labels, tuple(map(str, self.classes_)))
+        self.rule_set_ = compact_rules(sample, self.max_conditions)
         self.rules_ = list(self.rule_set_.rules)
         return self
 
@@ -56,4 +58,9 @@ class RuleSetClassifier(TableClassifier):
 
 
 def check_max_conditions(limit: object) -> None:
-    require(limit is None or (isinstance(limit, Integral) and int(limit) >= 1), "max_conditions", limit, "a whole number from 1")
+    require(
+        limit is None or (isinstance(limit, Integral) and int(limit) >= 1),
+        "max_conditions",
+        limit,
+        "a whole number from 1",
+    )

@@ -5,16 +5,16 @@ import numpy as np
 from playtype.learners.coding import Coding, Flags, Floats, Ints
 from playtype.model.rules import Condition, Rule, RuleSet
 from playtype.rules.conditions import text_condition, threshold_condition
+from playtype.rules.samples import Sample
 from playtype.rules.search import ABOVE, ABSENT, AMONG, PRESENT, Bins, Test
 from playtype.rules.selection import Selector
 
 _DECIMALS = 2
 
 
-def compact_rules(
-    values: Floats, coding: Coding, labels: Ints, classes: tuple[str, ...], max_conditions: int | None = None
-) -> RuleSet:
+def compact_rules(sample: Sample, max_conditions: int | None = None) -> RuleSet:
     """Rules for the coded cases, fitted for balanced accuracy and listed by falling weight."""
+    values, coding, labels, classes = sample
     selector = Selector(values, coding.levels, labels, len(classes), max_conditions)
     choice = selector.select()
     rules = [
@@ -46,4 +46,6 @@ def _condition(test: Test, bins: Bins, values: Floats, coding: Coding) -> Condit
     if test.kind == AMONG:
         texts = coding.texts[test.feature]
         return text_condition(name, texts, np.isin(np.arange(len(texts) + 1), test.codes))
-    return threshold_condition(name, column, column[bins.codes[test.feature] <= test.cut].max(), test.kind == ABOVE)
+    return threshold_condition(
+        name, column, column[bins.codes[test.feature] <= test.cut].max(), test.kind == ABOVE
+    )

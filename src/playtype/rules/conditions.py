@@ -5,7 +5,8 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 import numpy as np
 
-from playtype.learners.coding import Flags, Floats
+from playtype.learners.coding import Coding, Flags, Floats
+from playtype.learners.tree import Tree
 from playtype.model.rules import Condition
 
 _EXACT = Context(prec=60)
@@ -35,3 +36,24 @@ def text_condition(name: str, texts: tuple[str, ...], allowed: Flags) -> Conditi
     negated = bool(allowed[len(texts)])
     listed = tuple(texts[code] for code in np.flatnonzero(allowed[: len(texts)] != negated))
     return Condition(feature=name, test="not in" if negated else "in", value=listed)
+
+
+def branch_condition(tree: Tree, node: int, branch: int, values: Floats, coding: Coding) -> Condition:
+    """The condition for taking one of a node's branches."""
+    feature = int(tree.feature[node])
+    name, texts = coding.names[feature], coding.texts.get(feature)
+    if texts is None:
+        return threshold_condition(name, values[feature], tree.threshold[node], above=branch == 1)
+    return text_condition(name, texts, tree.routes[node] == branch)
+
+
+def narrowed(conditions: tuple[Condition, ...], further: Condition) -> tuple[Condition, ...]:
+    """A path's conditions with one more, less any that it makes redundant."""
+
+    def implied(old: Condition) -> bool:
+        if old.feature != further.feature:
+            return False
+        # A branch lists only values that reached it, and a later threshold is always the tighter.
+        return further.test == "in" or (old.test == further.test and further.test != "not in")
+
+    return (*(old for old in conditions if not implied(old)), further)

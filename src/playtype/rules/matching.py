@@ -34,7 +34,9 @@ def class_scores(rule_set: RuleSet, table: pd.DataFrame) -> Floats:
     """The weighted vote: a row of scores for each row, summed in the rules' order."""
     scores = np.tile(np.array(rule_set.start, float), (len(table), 1))
     for rule in rule_set.rules:
-        scores[fires(rule, table), rule_set.classes.index(rule.label)] += -rule.weight if rule.against else rule.weight
+        scores[fires(rule, table), rule_set.classes.index(rule.label)] += (
+            -rule.weight if rule.against else rule.weight
+        )
     return scores
 
 

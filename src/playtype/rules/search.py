@@ -122,7 +122,9 @@ def _gain(sums: complex, goal: Goal) -> float:
 
 
 @inner
-def _best_threshold(feature: int, cells: NDArray[np.complex128], known: complex, goal: Goal, best: Best) -> None:
+def _best_threshold(
+    feature: int, cells: NDArray[np.complex128], known: complex, goal: Goal, best: Best
+) -> None:
     below, previous, top = 0j, -1, best.gain[feature]
     for place in range(len(cells) - 1):
         if cells[place].imag <= 1e-10:
@@ -132,7 +134,10 @@ def _best_threshold(feature: int, cells: NDArray[np.complex128], known: complex,
             if max(up_to, above) > top:
                 top = max(up_to, above)
                 # Halfway across the bins that the rule's other conditions leave empty.
-                best.kind[feature], best.cut[feature] = UP_TO if up_to > above else ABOVE, (previous + place - 1) // 2
+                best.kind[feature], best.cut[feature] = (
+                    UP_TO if up_to > above else ABOVE,
+                    (previous + place - 1) // 2,
+                )
         below += cells[place]
         previous = place
     best.gain[feature] = top
@@ -182,7 +187,10 @@ def scan(bins: Bins, covered: Flags, pulls: NDArray[np.complex128], goal: Goal, 
         best.gain[feature], best.cut[feature] = -math.inf, 0
         if missing.imag > 1e-10 and (total - missing).imag > 1e-10:
             absent, present = _gain(missing, goal), _gain(total - missing, goal)
-            best.gain[feature], best.kind[feature] = max(absent, present), ABSENT if absent > present else PRESENT
+            best.gain[feature], best.kind[feature] = (
+                max(absent, present),
+                ABSENT if absent > present else PRESENT,
+            )
         if bins.text[feature]:
             _best_subset(feature, cells, best.chosen[start:end], goal, best)
         else:

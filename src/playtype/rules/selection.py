@@ -11,7 +11,19 @@ from playtype.learners.coding import Flags, Floats, Ints, balanced_weights
 from playtype.rules.search import Best, Bins, Goal, Test, scan
 from playtype.rules.weights import Fit, Regression
 
-P = dict(ridge=1.0, base=2.0, per=0.001, logf=0.0, beam=3, length=3, value=0.25, tries=2, revise=1, ratio=0, most=120)
+P = dict(
+    ridge=1.0,
+    base=2.0,
+    per=0.001,
+    logf=0.0,
+    beam=3,
+    length=3,
+    value=0.25,
+    tries=2,
+    revise=1,
+    ratio=0,
+    most=120,
+)
 
 
 class Draft(NamedTuple):
@@ -40,7 +52,9 @@ class Choice:
 
 
 class Selector:
-    def __init__(self, values: Floats, levels: Ints, labels: Ints, classes: int, max_conditions: int | None) -> None:
+    def __init__(
+        self, values: Floats, levels: Ints, labels: Ints, classes: int, max_conditions: int | None
+    ) -> None:
         weights = balanced_weights(labels)
         # Weighting up a rare class adds no evidence, so the weights sum to the effective sample size.
         weights *= weights.sum() / (weights @ weights)
@@ -59,7 +73,9 @@ class Selector:
         return self._thinned(self._extended(choice))
 
     def _size(self, tests):
-        return len(tests) + P["value"] * sum(max(0, min(len(t.codes), self.bins.missing_bin(t.feature) - len(t.codes)) - 1) for t in tests)
+        return len(tests) + P["value"] * sum(
+            max(0, min(len(t.codes), self.bins.missing_bin(t.feature) - len(t.codes)) - 1) for t in tests
+        )
 
     def _fitted(self, drafts: tuple[Draft, ...], weights: Floats) -> Choice:
         covers = np.array([draft.covered for draft in drafts], float).reshape(len(drafts), len(self.everyone))
@@ -90,13 +106,20 @@ class Selector:
                 if len(kept) < len(draft.tests) and test.codes:
                     (old,) = (old for old in draft.tests if old[:2] == test[:2])
                     test = test._replace(codes=tuple(code for code in test.codes if code in old.codes))
-                yield gains[feature] - self.price * (self._size(kept) + 1), Draft(draft.label, (*kept, test), covered)
+                yield (
+                    gains[feature] - self.price * (self._size(kept) + 1),
+                    Draft(draft.label, (*kept, test), covered),
+                )
 
     def _proposals(self, choice: Choice, label: int) -> list[tuple[float, Draft]]:
         pulls, goal = self._pulls(choice, label)
         beam, found = [Draft(label, (), self.everyone)], {}
         for _ in range(min(P["length"], self.limit - choice.conditions)):
-            level = {frozenset(new.tests): (gain, new) for draft in beam for gain, new in self._narrowings(draft, pulls, goal, P["beam"])}
+            level = {
+                frozenset(new.tests): (gain, new)
+                for draft in beam
+                for gain, new in self._narrowings(draft, pulls, goal, P["beam"])
+            }
             found.update(level)
             beam = [draft for _, draft in sorted(level.values(), key=lambda pair: -pair[0])[: P["beam"]]]
         fresh = [pair for pair in found.values() if not self._repeats(choice, pair[1])]
@@ -115,7 +138,11 @@ class Selector:
                 options[label] = self._proposals(choice, label)
                 promise[label] = options[label][0][0] if options[label] else -math.inf
             tried = [self._with(choice, draft) for _, draft in options.get(label, [])]
-            best = min(tried, key=lambda option: (option.cost - choice.cost) / len(option.drafts[-1].tests) ** P["ratio"], default=None)
+            best = min(
+                tried,
+                key=lambda option: (option.cost - choice.cost) / len(option.drafts[-1].tests) ** P["ratio"],
+                default=None,
+            )
             if best and (best.cost < choice.cost or not choice.drafts):
                 choice = self._thinned(best)
             else:
@@ -125,7 +152,9 @@ class Selector:
     def _thinned(self, choice: Choice) -> Choice:
         while len(choice.drafts) > 1:
             variances = np.linalg.inv(choice.fit.curvature).diagonal()[self.classes :]
-            worth = np.maximum(choice.weights, 0) ** 2 / (2 * variances) - [self.price * self._size(d.tests) for d in choice.drafts]
+            worth = np.maximum(choice.weights, 0) ** 2 / (2 * variances) - [
+                self.price * self._size(d.tests) for d in choice.drafts
+            ]
             place = int(worth.argmin() if choice.weights.min() > 0 else choice.weights.argmin())
             if worth[place] > 0:
                 break
@@ -146,13 +175,25 @@ class Selector:
                 options += self._narrowings(draft, pulls, goal, 1)
             for dropped in draft.tests:
                 tests = tuple(test for test in draft.tests if test != dropped)
-                wider = Draft(draft.label, tests, np.logical_and.reduce([self.everyone, *map(self.bins.passing, tests)]))
+                wider = Draft(
+                    draft.label, tests, np.logical_and.reduce([self.everyone, *map(self.bins.passing, tests)])
+                )
                 options += self._narrowings(wider, pulls, goal, 1)
                 if tests:
-                    options.append((scan(self.bins, wider.covered, pulls, goal, self.best) - self.price * self._size(tests), wider))
+                    options.append(
+                        (
+                            scan(self.bins, wider.covered, pulls, goal, self.best)
+                            - self.price * self._size(tests),
+                            wider,
+                        )
+                    )
             options = [o for o in options if set(o[1].tests) != set(draft.tests)]
             for _, option in sorted(options, key=lambda pair: -pair[0])[: P["tries"]]:
-                weights = np.append(np.delete(kept.fit.weights, self.classes + place), weight) if False else np.append(rest.fit.weights, 0)
+                weights = (
+                    np.append(np.delete(kept.fit.weights, self.classes + place), weight)
+                    if False
+                    else np.append(rest.fit.weights, 0)
+                )
                 tried = self._fitted((*rest.drafts, option), weights)
                 if tried.cost < choice.cost - 1e-3:
                     choice = tried

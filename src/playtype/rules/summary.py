@@ -58,7 +58,7 @@ class Giveaway(TypedDict):
     feature: str
     text: str
     balanced_accuracy: float
-    """On the training players."""
+    """Of a few cuts in that feature alone, cross-validated."""
 
 
 class FeatureUse(TypedDict):
@@ -98,13 +98,16 @@ class TreeSummary(TypedDict):
     """One tree, of at most 16 leaves, to draw. It illustrates the data: it is not the model."""
 
     learner: str
-    """Such as "C5.0, pruning 0.25"."""
+    """Such as "CART, depth 3". Classes weigh equally in it, so a node's label may not be its largest count."""
+    players: int
+    """How many it was grown on: a sample, when there are very many."""
     nodes: list[TreeNode]
 
 
 class LearnerScore(Score):
     learner: str
-    """"playtype rules", "C5.0", "Boosted C5.0", "CART", "RBF network", "k-means" or "Random forest"."""
+    """One of "playtype rules", "C5.0", "Boosted C5.0", "CART", "RBF network", "k-means" and "Random forest".
+    """
     conditions: float | None
     """Mean size over the folds; None for a learner that cannot be read."""
 
@@ -132,6 +135,8 @@ class RulesSummary(TypedDict):
     """Fewer than ``players`` only when a very large table was sampled."""
     features: int
     """How many features the learner could choose from."""
+    training_features: int
+    """Fewer than ``features`` only when a very wide table was screened."""
     classes: list[str]
     target: str | None
     """With two classes, the one that a positive score stands for."""

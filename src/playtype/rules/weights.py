@@ -40,7 +40,9 @@ class Regression:
             highest = scores.max(axis=0)
             shares = np.exp(scores - highest)
             totals = shares.sum(axis=0)
-            loss = self.case_weights @ (np.log(totals) + highest) - observed @ weights + ridge @ weights**2 / 2
+            loss = (
+                self.case_weights @ (np.log(totals) + highest) - observed @ weights + ridge @ weights**2 / 2
+            )
             return float(loss), shares / totals
 
         loss, shares = evaluate(weights)
@@ -52,7 +54,9 @@ class Regression:
             for label, own in enumerate(members):
                 places = np.append(label, classes + np.flatnonzero(own))
                 block = fired[places] * root
-                curvature[places[:, None], places] += np.column_stack([expected[places], block @ covers[own].T])
+                curvature[places[:, None], places] += np.column_stack(
+                    [expected[places], block @ covers[own].T]
+                )
             slope = observed - expected - ridge * weights
             step = np.linalg.solve(curvature, slope)
             promise = slope @ step / 2

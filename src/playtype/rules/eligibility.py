@@ -1,0 +1,97 @@
+"""Which players, classes and features rules can be learned from."""
+
+import numpy as np
+import pandas as pd
+
+from playtype.errors import PlaytypeError
+from playtype.learners.coding import Coding, as_numbers, as_texts
+from playtype.progress import logger
+from playtype.rules.samples import FOLDS, Labelled
+
+MAX_CLASSES = 50
+_MAX_NUMBERS = 10
+
+
+class NoRules(PlaytypeError):
+    """No rules can be learned from these players. The message says why."""
+
+
+def eligible(
+    table: pd.DataFrame, labels: pd.Series, name: str, target: str | None, seed: int
+) -> tuple[Labelled, dict[str, int]]:
+    """The players to learn from, and the sizes of the classes that are too small."""
+    labels = as_texts(labels.reindex(table.index))
+    sizes = labels.value_counts().sort_index()
+    _refuse_unlearnable(sizes, name)
+    left_out = {str(small): int(size) for small, size in sizes[sizes < FOLDS].items()}
+    if left_out:
+        logger.warning(
+            "Classes of %r with fewer than %d players are left out: %s.",
+            name,
+            FOLDS,
+            _sizes(sizes[sizes < FOLDS]),
+        )
+    classes = sorted(sizes.index[sizes >= FOLDS], key=lambda label: (label == target, label))
+    codes = pd.Index(classes).get_indexer(labels).astype(np.int64)
+    if (codes < 0).any():
+        table = table[codes >= 0]
+    table = table[_usable(table)]
+    if table.columns.empty:
+        raise NoRules(
+            f"No feature differs between the players who have a value for {name!r}. Check the log's event column, or add features to the study."
+        )
+    return Labelled(table, Coding.of(table), codes[codes >= 0], tuple(classes), seed), left_out
+
+
+def _sizes(sizes: pd.Series) -> str:
+    shown = ", ".join(f"{label!r} has {size}" for label, size in sizes.nlargest(6).items())
+    return shown + (f", and there are {len(sizes) - 6} more" if len(sizes) > 6 else "")
+
+
+def _refuse_unlearnable(sizes: pd.Series, name: str) -> None:
+    if sizes.empty:
+        raise NoRules(
+            f"No player has a value for the label {name!r}. Check that the ids in the players table are those in the log."
+        )
+    if len(sizes) == 1:
+        raise NoRules(
+            f"Every labelled player has the same value of {name!r}, {sizes.index[0]!r}. Rules need two or more classes."
+        )
+    numbers = pd.to_numeric(sizes.index, errors="coerce")
+    if numbers.notna().all() and len(sizes) > (_MAX_NUMBERS if sizes.min() >= FOLDS else _MAX_NUMBERS // 2):
+        middle = min(np.quantile(np.repeat(numbers, sizes), 0.5, method="lower"), np.sort(numbers)[-2])
+        raise NoRules(
+            f"The label {name!r} is a number with {len(sizes):,} different values, but rules predict classes. "
+            f'Divide it with an expression, such as label = "{name} > {middle:g}".'
+        )
+    learnable = int((sizes >= FOLDS).sum())
+    if learnable < 2:
+        # A label with a value for each player may be an id or free text, which must not reach a report.
+        detail = (
+            f"its {len(sizes):,} values are too rare"
+            if len(sizes) > MAX_CLASSES or not learnable and sizes.max() == 1
+            else _sizes(sizes)
+        )
+        raise NoRules(
+            f"The classes of {name!r} are too small to learn: {detail}. "
+            f"Rules need two classes of at least {FOLDS} players. Label more players, or merge classes."
+        )
+    if learnable > MAX_CLASSES:
+        raise NoRules(
+            f"The label {name!r} has {len(sizes):,} classes, and rules can tell at most {MAX_CLASSES} apart. "
+            "Merge some, or set target in [players] to learn one against the rest."
+        )
+
+
+def _usable(table: pd.DataFrame) -> list[str]:
+    usable = []
+    for name, column in table.items():
+        if pd.api.types.is_numeric_dtype(column):
+            values = as_numbers(column)
+            if not np.isnan(values).all() and (values != values[0]).any():
+                usable.append(name)
+        elif column.nunique() > max(2, column.count() / 2):
+            logger.info("Rules do not use %r: most of its values differ, as in an id or free text.", name)
+        elif column.nunique(dropna=False) > 1:
+            usable.append(name)
+    return usable
