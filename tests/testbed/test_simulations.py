@@ -10,6 +10,9 @@ from sklearn.metrics import adjusted_rand_score
 import playtype
 from playtype.testbed import arcade, investigation, simulate
 from playtype.testbed.bots import TYPICAL, Bot
+from playtype.testbed.log import Move
+
+SOME_MOVE = Move(*[2] * len(Move._fields))
 
 
 def contents(folder):
@@ -82,9 +85,14 @@ def test_validation_bots_are_new_and_play_three_test_games(tmp_path):
     assert not set(log["player"]) & set(simulate.cast(100))
 
 
-def test_the_bots_answer_noisily_and_their_study_tests_twelve_hypotheses(bot_results):
-    people = pd.read_csv(bot_results / "participants.csv")
-    assert 0.6 < (people["type"] == people["player"].map(simulate.cast(24))).mean() < 1
+def test_the_bots_answers_mostly_give_their_type(tmp_path, monkeypatch):
+    monkeypatch.setattr(Bot, "play", lambda bot, random: [SOME_MOVE])
+    people = pd.read_csv(simulate.simulate(tmp_path).with_name("participants.csv"))
+    assert people["type"].count() == 100
+    assert 0.8 < (people["type"] == people["player"].map(simulate.cast(100))).mean() < 1
+
+
+def test_the_bots_study_says_so_and_tests_twelve_hypotheses(bot_results):
     results = json.loads((bot_results / "results.json").read_text())
     assert results["simulated"]
     assert len(results["hypotheses"]["tests"]) == 12

@@ -30,7 +30,7 @@ _SECONDS = "seconds an action"
 STYLES = {
     "fighter": (0.30, (12, 3, 22, 9, 7, 0.4, 0.8, 2.0, 2.2)),
     "explorer": (0.25, (15, 2, 5, 2, 10, 4.0, 8.0, 0.8, 4.2)),
-    "speedrunner": (0.20, (13, 16, 2, 0.7, 3, 0.2, 0.3, 1.8, 1.1)),
+    "speedrunner": (0.20, (15, 16, 4, 1.5, 6, 0.4, 0.6, 1.8, 1.6)),
     "collector": (0.25, (21, 2, 4, 1.6, 30, 1.0, 1.5, 0.9, 2.4)),
 }
 _PAYLOADS: dict[str, dict[str, tuple[Any, ...]]] = {
@@ -62,9 +62,7 @@ def _habits(style: str, random: Random) -> dict[str, float]:
     """Mostly one style, with some of a second and quirks of the player's own."""
     second, blend = random.choice(list(STYLES)), random.betavariate(1, 7)
     pairs = zip((*_ACTIONS, _SECONDS), STYLES[style][1], STYLES[second][1], strict=True)
-    return {
-        name: (own + blend * (other - own)) * random.lognormvariate(0, 0.15) for name, own, other in pairs
-    }
+    return {name: own * (other / own) ** blend * random.lognormvariate(0, 0.15) for name, own, other in pairs}
 
 
 def _play(player: str, style: str, random: Random, rng: np.random.Generator) -> Iterator[dict[str, Any]]:

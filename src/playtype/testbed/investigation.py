@@ -53,8 +53,8 @@ STRATEGIES = {
         players=22,
         actions={
             "photo": ((2, 1.2), (2, 1.3), (2.5, 2.2)),
-            "inspection": ((28.7, 9), (21, 3.5), (7.7, 4.5)),
-            "movement": ((52, 6), (44, 5), (35, 5)),
+            "inspection": ((28.7, 9), (18, 4), (7.7, 4.5)),
+            "movement": ((40, 5), (33, 4.5), (29, 4)),
             "pester": ((4.5, 0.4),),
         },
         seconds_an_action=9,
@@ -65,9 +65,9 @@ STRATEGIES = {
     "photographer": Strategy(
         players=21,
         actions={
-            "photo": ((7, 1.4), (9, 1.4), (10.6, 1.1)),
-            "inspection": ((28, 8), (19, 3.5), (12.6, 1.5)),
-            "movement": ((34, 5), (29, 4), (25, 4)),
+            "photo": ((5, 1.6), (7, 2), (10.6, 1.1)),
+            "inspection": ((28, 8), (17, 4), (12.6, 1.5)),
+            "movement": ((27, 4.5), (23, 4), (20, 4)),
             "pester": ((3, 1.2),),
         },
         seconds_an_action=6,
@@ -79,8 +79,8 @@ STRATEGIES = {
         players=24,
         actions={
             "photo": ((1.5, 1.2), (2, 1.4), (2.8, 2.6)),
-            "inspection": ((20.3, 5.5), (9, 2.5), (5.2, 4)),
-            "movement": ((24, 4), (19, 3), (16, 3)),
+            "inspection": ((20.3, 5.5), (10, 3), (5.2, 4)),
+            "movement": ((27, 4.5), (23, 4), (20, 4)),
             "pester": ((1.3, 0.35),),
         },
         seconds_an_action=4.5,
@@ -150,7 +150,7 @@ def _actions(strategy: Strategy, episode: int, random: Random) -> list[str]:
 
 def _background(strategy: Strategy, random: Random) -> dict[str, object]:
     gender = "woman" if random.random() < strategy.women else "man"
-    before = _whole((9, 2.5), random, most=20)
+    before = _whole((10, 3), random, most=20)
     return {
         "gender": "prefer not to say" if random.random() < 0.04 else gender,
         "age": _whole(strategy.age, random, least=18),
