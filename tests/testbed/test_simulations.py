@@ -22,7 +22,7 @@ def contents(folder):
 @pytest.mark.parametrize(
     "write", [investigation.simulate, arcade.simulate, lambda *a, **k: simulate.simulate(*a, count=2, **k)]
 )
-def test_a_seed_fixes_the_files_and_only_a_simulation_is_replaced(tmp_path, write):
+def test_a_seed_fixes_the_files_and_an_earlier_simulation_is_replaced(tmp_path, write):
     study = write(tmp_path, seed=0)
     assert playtype.Study.load(study).settings.simulated
     first = contents(tmp_path)
@@ -30,11 +30,15 @@ def test_a_seed_fixes_the_files_and_only_a_simulation_is_replaced(tmp_path, writ
     assert contents(tmp_path) != first
     write(tmp_path, seed=0)
     assert contents(tmp_path) == first
+
+
+def test_a_users_own_log_or_edited_study_is_never_replaced(tmp_path):
+    study = simulate.simulate(tmp_path, count=1)
     for own in (tmp_path / "logs" / "mine.csv", study):
         own.write_text("mine")
         before = contents(tmp_path)
         with pytest.raises(playtype.PlaytypeError, match=own.name):
-            write(tmp_path, seed=2)
+            simulate.simulate(tmp_path, count=1, seed=2)
         assert contents(tmp_path) == before
         own.unlink()
 
