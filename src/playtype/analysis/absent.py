@@ -12,6 +12,7 @@ from playtype.model.scopes import split_wide
 from playtype.program import ops
 from playtype.program.compiler import compile_program
 from playtype.program.definitions import quoted
+from playtype.program.stage import Stage
 from playtype.strategies.wording import listed
 from playtype.study.schema import FeatureSettings
 
@@ -23,13 +24,25 @@ def events_named(model: Model) -> dict[str, list[str]]:
     program = model.classifier.program
     if program is None:
         return {}
-    event, named = ops.input_("event", "text"), {}
+    named = {}
     for feature in program.terms:
         # Context is left out: its events are ones that the feature does not count.
-        alone = compile_program(program.cut_to([feature]).model_copy(update={"context": None}))
-        nodes = ops.walk(read for update in alone.segment.updates for read in update.reads)
-        named[feature] = list(dict.fromkeys(test for n in nodes if event in n.args and (test := _test(n))))
+        stage = compile_program(program.cut_to([feature]).model_copy(update={"context": None})).segment
+        names, nodes = (
+            _holding_names(stage),
+            ops.walk(read for update in stage.updates for read in update.reads),
+        )
+        tests = (_test(node) for node in nodes if names.intersection(node.args))
+        named[feature] = list(dict.fromkeys(filter(None, tests)))
     return named
+
+
+def _holding_names(stage: Stage) -> set[ops.Node]:
+    """The event's name, and the slots that remember earlier ones, as for ``lag(event)``."""
+    names = {ops.input_("event", "text")}
+    while more := {update.slot.node for update in stage.updates if update.value in names} - names:
+        names |= more
+    return names
 
 
 def _test(node: ops.Node) -> str | None:

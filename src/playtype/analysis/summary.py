@@ -278,11 +278,18 @@ class RuleDrift(TypedDict):
     support: list[int]
     """How many labelled players it fires for."""
     confidence: list[float | None]
-    floor: float | None
-    """The least that its true confidence can have been, given that training figures flatter."""
     p: float | None
-    """That its confidence is not below the floor, corrected over every test of drift."""
+    """Corrected for the rule's having been picked on the training players, and for the mix of labels."""
     fallen: bool
+
+
+class Weakening(TypedDict):
+    """A condition that points to its class less than it did, though no rule that tests its feature has fallen."""
+
+    feature: str
+    text: str
+    rules: list[int]
+    p: float
 
 
 class Drift(TypedDict):
@@ -295,6 +302,7 @@ class Drift(TypedDict):
     labels: Shift | None
     rules: list[RuleDrift]
     """Fallen rules first, the clearest at the top; then by number."""
+    weakened: list[Weakening]
     findings: list[str]
 
 

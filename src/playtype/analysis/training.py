@@ -111,7 +111,6 @@ def _read(path: Path, columns: Mapping[str, str | None]) -> pd.DataFrame:
         low_memory=False,
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     ).rename(columns=_as_written)
     for name in table.select_dtypes("str"):
         marked = table[name].str.startswith("'")
