@@ -29,7 +29,6 @@ CLOCK_START = 1e8
 
 NO_ID = frozenset({"None", "none", "nan", "NaN", "undefined", "(null)", "<NA>", "N/A", "n/a", "#N/A"})
 _ODD_WORDS = pa.array(sorted(MISSING_WORDS | NO_ID))
-_ODD_SHAPE = r"^[^!-Z\\-~]|[^!-~]$|[^\x00-\x7f]|\.0+$"
 _NUMBER = r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$"
 _DATE = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,9})?"
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -102,12 +101,30 @@ def texts(column: pa.Array, clean: Callable[[str], str | None] = as_text) -> pa.
     cells = spelled(column)
     if types.is_integer(column.type) or types.is_floating(column.type):
         return cells
-    odd = pc.or_(pc.match_substring_regex(cells, _ODD_SHAPE), pc.is_in(cells, _ODD_WORDS)).fill_null(False)
-    if not odd.true_count:
+    if not (odd := pa.array(_may_need_cleaning(cells))).true_count:
         return cells
     coded = cells.filter(odd).dictionary_encode()
     cleaned = pa.array(map(clean, coded.dictionary.to_pylist()), pa.string())
     return pc.replace_with_mask(cells, odd, cleaned.take(coded.indices))
+
+
+def _may_need_cleaning(cells: pa.Array) -> Mask:
+    """Cells with a space at either end, a word for missing, an accent, a bracket, or zeros after a point."""
+    odd = flags(pc.is_in(cells, _ODD_WORDS))
+    if len(cells) == cells.null_count:
+        return odd
+    _, offsets, content = cells.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    if ends[0] == ends[-1]:
+        return odd
+    text = np.frombuffer(content, np.uint8)[ends[0] : ends[-1]]
+    first, last = text.take(ends[:-1] - ends[0], mode="clip"), text.take(ends[1:] - ends[0] - 1, mode="clip")
+    odd = odd | (first <= ord(" ")) | (first == ord("[")) | (last <= ord(" "))
+    if text.max() >= 128:
+        odd |= flags(pc.invert(pc.string_is_ascii(cells)))
+    if (text == ord(".")).any():
+        odd |= (last == ord("0")) & flags(pc.match_substring(cells, ".0"))
+    return odd & flags(cells.is_valid())
 
 
 def coded(column: pa.Array, clean: Callable[[str], str | None] = as_text) -> pa.DictionaryArray:
@@ -116,10 +133,11 @@ def coded(column: pa.Array, clean: Callable[[str], str | None] = as_text) -> pa.
         return pa.nulls(len(column), pa.dictionary(pa.int32(), pa.string()))
     if not types.is_dictionary(column.type):
         column = (column if types.is_integer(column.type) else spelled(column)).dictionary_encode()
-    names = texts(column.dictionary, clean).dictionary_encode()
-    unchanged = len(names.dictionary) == len(names)
-    indices = column.indices.cast(pa.int32()) if unchanged else names.indices.take(column.indices)
-    return pa.DictionaryArray.from_arrays(indices, names.dictionary, safe=False)
+    names, indices = texts(column.dictionary, clean), column.indices.cast(pa.int32())
+    if names.null_count or not names.equals(column.dictionary):  # two spellings may now be one
+        merged = names.dictionary_encode()
+        names, indices = merged.dictionary, merged.indices.take(indices)
+    return pa.DictionaryArray.from_arrays(indices, names, safe=False)
 
 
 def numbers(column: pa.Array) -> Parsed:

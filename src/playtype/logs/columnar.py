@@ -44,16 +44,25 @@ class Parquet(Source):
             try:
                 content = self.file.path if stream.seekable() else io.BytesIO(stream.read())
                 footer = pq.read_metadata(content)
-                # Text that the file keeps as a dictionary stays one, which saves spelling it out.
-                columns = (footer.schema.column(index) for index in range(footer.num_columns))
-                texts = [column.path for column in columns if column.physical_type == "BYTE_ARRAY"]
-                flat = [path for path in texts if "." not in path]
                 with pq.ParquetFile(
-                    content, metadata=footer, read_dictionary=flat, pre_buffer=False
+                    content, metadata=footer, read_dictionary=_repetitive(footer), pre_buffer=False
                 ) as parquet:
                     yield parquet
             except pa.ArrowException as error:
                 raise PlaytypeError(f"Cannot read {self} as Parquet: {error}") from None
+
+
+def _repetitive(footer: pq.FileMetaData) -> list[str]:
+    """The text columns that the file keeps as small dictionaries, which need not be spelled out."""
+    group = footer.row_group(0) if footer.num_row_groups else None
+    columns = [group.column(index) for index in range(group.num_columns)] if group else []
+    return [
+        column.path_in_schema
+        for column in columns
+        if column.physical_type == "BYTE_ARRAY"
+        and "." not in column.path_in_schema
+        and column.total_uncompressed_size < 4 * column.num_values
+    ]
 
 
 class Frame(Source):

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from playtype.errors import PlaytypeError
-from playtype.logs import casts, layout
+from playtype.logs import casts, layout, limits
 from playtype.logs.files import File
 from playtype.logs.numerals import plain_numbers
 from playtype.logs.source import BLOCK_BYTES, BLOCK_ROWS, CUT_OFF, FAULT, ROW, Pick, TextSource, numbered
@@ -163,6 +163,8 @@ class Delimited(TextSource):
         def remembered() -> Iterator[str]:
             for line in self.lines(start.offset):
                 text.append(line)
+                if len(text) > limits.RECORD_BYTES // 16:
+                    raise self.file.too_long()
                 yield line
 
         line = start.line

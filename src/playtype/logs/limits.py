@@ -7,7 +7,7 @@ NESTING = 32
 """Levels of JSON or XML that are opened into fields."""
 
 EXPANSION = 200
-FREE_EXPANSION_BYTES = 256 << 20
+FREE_EXPANSION_BYTES = 32 << 20
 """An archive may expand to this size, and beyond it to ``EXPANSION`` times its own."""
 
 COLUMNS = 20_000

@@ -13,7 +13,7 @@ from playtype.logs.source import RECORD, ROW, Source
 ROW_BITS = 40
 """A position is a source's number, and then this many bits for the row."""
 _TABLE_ROWS = 1 << 17
-_TABLE_BYTES = 16 << 20
+_TABLE_BYTES = 12 << 20
 
 
 def file_fields(source: Source) -> dict[str, str]:
@@ -44,7 +44,7 @@ def merged(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """Join runs of small tables, since much of the cost of mapping is for each table."""
     run: list[pa.Table] = []
     types: dict[str, pa.DataType] = {}
-    rows = size = 0
+    rows = size = done = 0
     for table in tables:
         own = dict(zip(table.column_names, table.schema.types, strict=True))
         fits = (RECORD in own) == (RECORD in types) and all(
@@ -56,7 +56,10 @@ def merged(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         run.append(table)
         types |= own
         rows, size = rows + len(table), size + table.get_total_buffer_size()
-        if rows >= _TABLE_ROWS or size >= _TABLE_BYTES:
+        done += len(table)
+        # In a large shuffled log, each table names most of the players, so fewer and larger ones cost less.
+        scale = min(8, 1 + done // (16 * _TABLE_ROWS))
+        if rows >= scale * _TABLE_ROWS or size >= scale * _TABLE_BYTES:
             yield pa.concat_tables(run, promote_options="default")
             run, types, rows, size = [], {}, 0, 0
     if run:

@@ -89,6 +89,7 @@ def _is_json(line: bytes) -> bool:
 
 def _with_odd_lines(table: pa.Table) -> pa.Table:
     """Drop blank lines and comments, and mark what else is no object."""
+    table = table.filter(pc.not_equal(table[RECORD], "\n"))
     records = pc.utf8_trim(table[RECORD], " \t\r\n\ufeff\0\x1a\x1e")
     faults = pc.if_else(pc.starts_with(records, "{"), pa.scalar(None, pa.string()), NOT_JSON)
     if FAULT in table.column_names:

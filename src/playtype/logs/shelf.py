@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from playtype.errors import PlaytypeError
 
-MEMORY_BYTES = 1 << 30
+MEMORY_BYTES = 768 << 20
 
 
 @dataclass(frozen=True)

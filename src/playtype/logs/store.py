@@ -13,6 +13,7 @@ from itertools import count
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
 from playtype.logs import casts
@@ -30,16 +31,30 @@ class Vocabulary:
 
     def __init__(self) -> None:
         self.codes: dict[str, int] = defaultdict(count().__next__)
+        self._names = [pa.array([], pa.string())]
 
     def encode(self, column: pa.Array) -> Array:
         column = column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
-        indices = column.indices.fill_null(-1).to_numpy().astype(np.intp)
+        indices = column.indices.cast(pa.int32()).fill_null(-1).to_numpy().astype(np.intp)
         used = np.zeros(len(column.dictionary) + 1, bool)
         used[indices] = True
-        names = column.dictionary.filter(used[:-1]).to_numpy(zero_copy_only=False)
-        codes = np.full(len(used), -1, np.int16 if len(self.codes) + len(names) < 1 << 15 else np.int32)
-        codes[:-1][used[:-1]] = np.fromiter(map(self.codes.__getitem__, names), np.int32, len(names))
+        found = self._look_up(column.dictionary.filter(used[:-1]).cast(pa.string()))
+        codes = np.full(len(used), -1, np.int16 if len(self.codes) < 1 << 15 else np.int32)
+        codes[:-1][used[:-1]] = found
         return np.asarray(codes.take(indices))
+
+    def _look_up(self, names: pa.Array) -> Array:
+        codes, known = np.full(len(names), -1, np.int32), len(self.codes)
+        # Arrow is several times faster for each name, but must first go through all the known ones.
+        if len(names) * 4 > known:
+            codes[:] = pc.index_in(names, pa.chunked_array(self._names)).fill_null(-1)
+        others = names.filter(unsure := codes < 0)
+        codes[unsure] = np.fromiter(
+            map(self.codes.__getitem__, others.to_numpy(zero_copy_only=False)), np.int32
+        )
+        if len(self.codes) > known:
+            self._names.append(names.filter(codes >= known).unique())
+        return codes
 
 
 @dataclass(frozen=True)
