@@ -96,7 +96,8 @@ def performance_words(found: Performance, classes: Sequence[str]) -> list[str]:
     if found["balanced_accuracy"] is None or found["interval"] is None:
         only = classes[int(np.argmax(found["class_sizes"]))]
         return [
-            f"The model is right for {plain} of {players}. All are “{only}”, so that cannot show it beats chance."
+            f"The model is right for {plain} of {players}. All are “{only}”,"
+            " so that cannot show that it beats chance."
         ]
     verdict = "better than" if found["beats_chance"] else "not clearly better than"
     each = [
@@ -131,7 +132,7 @@ def early_words(points: list[EarlyPoint], final: Performance | None) -> list[str
                 break
             earliest, balanced = point, found["balanced_accuracy"] or 0.0
         findings.append(
-            f"The verdict stays better than chance from {counted(earliest['segments'], 'segment')} on, where its"
-            f" balanced accuracy is {percent(balanced)}."
+            f"The verdict stays better than chance from {counted(earliest['segments'], 'segment')} on,"
+            f" where its balanced accuracy is {percent(balanced)}."
         )
     return findings

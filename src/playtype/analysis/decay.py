@@ -131,7 +131,7 @@ def _rise(hits: Ints, sizes: Ints, signs: Ints) -> float:
 def decay(
     model: Model, training: Training, values: pd.DataFrame, labels: pd.Series
 ) -> tuple[list[RuleDrift], list[Weakening]]:
-    """The rules, fallen ones first; and the conditions that have weakened though no rule on their feature fell."""
+    """The rules, fallen ones first; and weakened conditions on whose feature no rule has fallen."""
     batches, texts, rules = (
         _Batches(model, training, values, labels),
         model.file.texts,
@@ -143,7 +143,7 @@ def decay(
     for number, rule in enumerate(rules, 1):
         if any(test.feature not in training.features for test in rule.conditions):
             continue
-        # A single condition was picked from far fewer, and covers more players, so it often shows a change sooner.
+        # A single condition had less room for luck, and covers more players, so it shows a change sooner.
         parts = {test: batches.evidence(_keeping(rule, [test])) for test in rule.conditions}
         ps = {test: tests * part.p(part.fall_within) for test, part in parts.items()}
         whole = batches.evidence(rule)

@@ -100,14 +100,15 @@ def _fall_words(rule: RuleDrift) -> str:
     before, after = (percent(confidence or 0.0) for confidence in rule["confidence"])
     return (
         f"Rule {rule['number']} no longer holds as it did ({rule['text']}): its confidence has fallen from"
-        f" {before} to {after}, on {counted(rule['support'][1], 'player')} (corrected {p_words(rule['p'] or 0.0)})."
+        f" {before} to {after}, on {counted(rule['support'][1], 'player')}"
+        f" (corrected {p_words(rule['p'] or 0.0)})."
     )
 
 
 def _weak_words(found: Weakening) -> str:
     return (
-        f"“{found['text']}”, part of {rules_words(found['rules'])}, tells the classes apart less well than it did"
-        f" (corrected {p_words(found['p'])})."
+        f"“{found['text']}”, part of {rules_words(found['rules'])}, tells the classes apart less well"
+        f" than it did (corrected {p_words(found['p'])})."
     )
 
 
@@ -118,7 +119,8 @@ def _shift_words(found: Shift) -> str:
     if medians and number(medians[0]) != number(medians[1]) and name != "missing":
         change = f"its median went from {number(medians[0])} to {number(medians[1])}"
     else:
-        change = f"“{name}” went from {percent(found['training'][widest])} to {percent(found['new'][widest])} of players"
+        before, after = percent(found["training"][widest]), percent(found["new"][widest])
+        change = f"“{name}” went from {before} to {after} of players"
     slightly = " slightly" * (found["distance"] < 0.1)
     if not found["rules"]:
         return f"The {found['text']} have drifted{slightly}: {change} (corrected {p_words(found['p'])})."

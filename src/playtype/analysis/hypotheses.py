@@ -175,7 +175,7 @@ def _findings(tests: list[HypothesisTest]) -> list[str]:
     findings = []
     if untested < len(tests):
         findings.append(
-            f"Hypotheses supported, after correcting for their number: {supported} of {len(tests) - untested}."
+            f"Hypotheses supported, allowing for their number: {supported} of {len(tests) - untested}."
         )
     findings += [
         f"{test['text'].rstrip('.')}. {test['sentence']}" for test in tests if test["outcome"] == "not tested"

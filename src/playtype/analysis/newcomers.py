@@ -9,12 +9,12 @@ from playtype.analysis.figures import counted
 from playtype.analysis.labels import as_classes
 from playtype.analysis.play import Play, features_of, player_values
 from playtype.analysis.summary import Drift
-from playtype.analysis.training import read_training
+from playtype.analysis.training import Training, read_training
 from playtype.features.tables import FeatureTables
 from playtype.learners.coding import as_texts
 from playtype.live.loading import Model
 from playtype.logs.people import People
-from playtype.strategies.wording import listed
+from playtype.strategies.wording import listed, percent
 
 
 class NewPlayers:
@@ -34,6 +34,7 @@ class NewPlayers:
         if people and people.label is not None:
             self._labelled = people.label.notna()
             self.labels, self.warnings = as_classes(people.label, model.file.rule_set.classes)
+        self._held_out: float | None = None
         self.scores = people.scores if people else None
         if self.scores is not None:
             highest = self.scores.eq(self.scores.max(axis=1, skipna=False), axis=0)
@@ -50,19 +51,12 @@ class NewPlayers:
         return values[tested]
 
     def set_against(self, folder: Path, required_segments: list[str], *, named: bool, seed: int) -> Drift:
-        """Find who was trained on, and any drift from the training folder. Numbered rows are not ``named``."""
+        """Find who was trained on, and any drift from training. Numbered rows are not ``named``."""
         past = read_training(folder, self.model, self._known)
         self.trained_on, same = past.overlap(self._known, named=named)
-        if count := int(self.trained_on.sum()):
-            self.warnings.append(
-                f"The model was trained on {'all' if count == len(same) else f'{count:,}'} of these"
-                f" {counted(len(same), 'player')}. They are left out of the accuracy, which they would flatter."
-            )
-        if count and not same.any():
-            self.warnings.append(
-                "Those players have a training player's id but different play. If the ids were reused for"
-                " other people, make them distinct, or leave out --training to see the accuracy."
-            )
+        self._held_out = past.held_out
+        if self.trained_on.any():
+            self._settle_overlap(past, same_play=bool(same.any()))
         if past.predictions is None:
             self.warnings.append(
                 "The training folder's rules are not this model's, so verdicts were not compared."
@@ -76,6 +70,23 @@ class NewPlayers:
         predictions = self.play.verdicts(self.model.with_setting(**past.setting))["prediction"]
         labels = self.labels.mask(self.trained_on & same)
         return drift(self.model, past, self.values[fresh], predictions[fresh], labels[fresh], seed)
+
+    def _settle_overlap(self, past: Training, *, same_play: bool) -> None:
+        """Ids such as "p001" are often used again for other people, who must not be left out."""
+        count, players = int(self.trained_on.sum()), counted(len(self.trained_on), "player")
+        some = f"{'all' if self.trained_on.all() else f'{count:,}'} of these {players}"
+        if not same_play and past.are_strangers(self.labels[self.trained_on].dropna()):
+            self.trained_on = pd.Series(False, self.trained_on.index)
+            self.warnings.append(
+                f"Ids from training recur for {some}, but with other play and unrelated labels, so they are"
+                " taken to be other people. If they are the same people, the accuracy may flatter."
+            )
+            return
+        self.warnings.append(
+            f"The model was trained on {some}. They are left out of the accuracy, which they would flatter."
+            + " They have the same ids but other play: if they are other people, give them other ids."
+            * (not same_play)
+        )
 
     @property
     def scored(self) -> pd.Series:
@@ -95,15 +106,20 @@ class NewPlayers:
 
     def findings(self, *, checked: bool) -> list[str]:
         """Who counts. They were ``checked`` if they were set against the training folder."""
+        reasons = listed([f"{count:,} ({reason})" for reason, count in self.not_scored.items()])
         if self.not_scored.keys() == {"no label"} and not self.scored.any():
             return [
                 "These players have no labels, so there is no accuracy. Give them with --players and --label."
             ]
         if not self.scored.any():
-            return ["No new player has a label that the model knows, so there is no accuracy."]
+            return [f"There is no accuracy, as every player is left out of it: {reasons}."]
         findings = []
-        if reasons := [f"{count:,} ({reason})" for reason, count in self.not_scored.items()]:
-            findings.append(f"Players left out of the accuracy: {listed(reasons)}.")
+        if self._held_out is not None:
+            findings.append(
+                f"In training, its balanced accuracy on held-out players was {percent(self._held_out)}."
+            )
+        if reasons:
+            findings.append(f"Players left out of the accuracy: {reasons}.")
         if not checked:
             findings.append(
                 "The accuracy holds only if these players are new to the model. --training checks that."

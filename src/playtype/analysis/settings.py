@@ -16,7 +16,7 @@ def of_scope(scope: Scope) -> str:
 
 
 def compared(own: Setting, *, scoped: bool) -> tuple[dict[str, Setting], dict[str, Setting]]:
-    """The single settings and the combinations, by name. All keep the model's window, restart and averaging."""
+    """Single settings and combinations, by name. All keep the model's window, restart and averaging."""
 
     def setting(scopes: tuple[Scope, ...], votes: tuple[Vote, ...], normalised: bool = False) -> Setting:
         return own.model_copy(update={"scopes": scopes, "votes": votes, "normalised": normalised})

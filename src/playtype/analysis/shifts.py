@@ -65,7 +65,7 @@ def _moved(before: Floats, after: Floats) -> tuple[float, float]:
 
 
 def _binned(before: Floats, after: Floats) -> tuple[list[str], Ints]:
-    """Bins that hold about equal shares of the two batches, each counting half; then one for missing values."""
+    """Bins with about equal shares of the two batches, each counting half; then one for missing values."""
     known = [values[np.isfinite(values)] for values in (before, after)]
     steps = np.linspace(0, 1, 201)
     pooled = [np.quantile(values, steps, method="lower") for values in known if len(values)]

@@ -1,6 +1,6 @@
 """The shape of the analyses of a model: plain JSON data of bounded size, with no player id in it.
 
-``Overview`` is merged into the results of ``analyze``, and ``ValidationSummary`` is the whole of ``validate``'s.
+``Overview`` is part of the results of ``analyze``, and ``ValidationSummary`` is the whole of ``validate``'s.
 Shares and accuracies run from 0 to 1, intervals are 95% (low, high), and lists by class follow the model's
 classes. A figure is None where it cannot be worked out or should not be shown. Groups of under five players
 get no mean. ``findings`` are plain sentences, the main one first; they include every caveat on the figures.
@@ -284,7 +284,7 @@ class RuleDrift(TypedDict):
 
 
 class Weakening(TypedDict):
-    """A condition that points to its class less than it did, though no rule that tests its feature has fallen."""
+    """A condition that points to its class less than it did, though no rule on its feature has fallen."""
 
     feature: str
     text: str

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from playtype.errors import PlaytypeError
 from playtype.live.loading import Model
@@ -28,6 +29,8 @@ class Training:
     candidates: int
     """How many features the learner chose from."""
     required_segments: list[str]
+    held_out: float | None = None
+    """The rules' balanced accuracy on held-out players, if they are the model's and learned a real label."""
 
     def overlap(self, values: pd.DataFrame, *, named: bool) -> tuple[pd.Series, pd.Series]:
         """Which of these players were trained on, and which have the very same play in the training folder.
@@ -43,6 +46,15 @@ class Training:
         # Coarse features agree by chance now and then. Dropping those players would pass for drift.
         same &= same.sum() >= 0.9 * known.sum()
         return (known if named else same) & self.labels.reindex(values.index).notna(), same
+
+    def are_strangers(self, labels: pd.Series) -> bool:
+        """Whether the labels that these ids have now agree with their old ones only as strangers' would."""
+        before = self.labels.reindex(labels.index)
+        agree, shares = int((before == labels).sum()), before.value_counts(normalize=True)
+        if len(labels) < 20 or agree > 0.75 * len(labels):
+            return False
+        chance = (shares * labels.value_counts(normalize=True)).sum()
+        return bool(stats.binom.sf(agree - 1, len(labels), chance) > 0.01)
 
 
 def _fingerprints(table: pd.DataFrame) -> pd.Series:
@@ -81,6 +93,7 @@ def read_training(folder: Path, model: Model, new: pd.DataFrame) -> Training:
             dict(results["setting"]),
             int(rules["features"]),
             list(required),
+            float(rules["balanced_accuracy"]) if own and rules["measure"] == "accuracy" else None,
         )
     except PlaytypeError:
         raise

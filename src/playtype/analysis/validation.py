@@ -28,7 +28,7 @@ from playtype.strategies.wording import listed, percent
 
 
 class Trial(NamedTuple):
-    """The parts of a ``ValidationSummary`` that come from verdicts, and those verdicts under the model's setting."""
+    """The model's own verdicts, and the parts of a ``ValidationSummary`` that come from verdicts."""
 
     players: pd.DataFrame
     own: SettingResult
@@ -44,7 +44,7 @@ class Trial(NamedTuple):
 def try_settings(
     play: Play, model: Model, labels: pd.Series, scores: pd.DataFrame | None, seed: int
 ) -> Trial:
-    """``labels`` and the questionnaire's ``scores`` follow ``play.players``, missing for those who do not count."""
+    """``labels`` and the questionnaire's ``scores`` are missing for players who do not count."""
     classes, scoped = model.file.rule_set.classes, model.file.definitions is not None
     truth, sheet = coded(labels, classes), None if scores is None else Questionnaire(scores, classes)
 
@@ -113,4 +113,5 @@ def _verdict_words(counts: list[int], classes: tuple[str, ...]) -> str:
 def _margin_words(found: Correlation) -> str:
     p, r = found["pearson_p"] or 0.0, found["pearson"]
     link = "shows no clear link with" if p >= ALPHA else "goes with" if r > 0 else "runs against"
-    return f"The score {link} the questionnaire's margin (r = {r:.2f}, {p_words(p)}, {counted(found['players'], 'player')})."
+    players = counted(found["players"], "player")
+    return f"The score {link} the questionnaire's margin (r = {r:.2f}, {p_words(p)}, {players})."

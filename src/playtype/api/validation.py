@@ -66,8 +66,8 @@ def validate(
 ) -> Validation:
     """Try a model on a study's players, with the model's own features.
 
-    ``training`` is the folder that ``analyze`` wrote. With it, players who were trained on are left out of the
-    accuracy, and the new players are checked for drift.
+    ``training`` is the folder that ``analyze`` wrote. With it, players who were trained on are left out of
+    the accuracy, and the new players are checked for drift.
     """
     model = model if isinstance(model, Model) else load_model(model)
     named, classes = events_named(model), model.file.rule_set.classes
@@ -133,7 +133,7 @@ def validate(
 
 
 def _with_features(study: Study, model: Model, extra: Mapping[str, FeatureSettings]) -> Study:
-    """The study with the model's features, the ``extra`` ones, and its own ``difficulty`` if it defines one."""
+    """The study with the model's features, the ``extra`` ones, and any ``difficulty`` that it defines."""
     own, ready, program = study.settings, study.for_model(model), None
     analysis = AnalysisSettings(auto=False, required_segments=own.analysis.required_segments)
     if definitions := model.file.definitions:

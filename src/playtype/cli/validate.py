@@ -57,11 +57,12 @@ def _lines(summary: ValidationSummary) -> list[str]:
     if summary["choice"]:
         results = summary["settings"] + summary["combinations"]
         width = max(len(result["name"]) for result in results)
-        lines += ["", f"  {'Setting':<{width}}  Balanced  95% interval   Plain  Bias  Right, by class"]
+        marked = " (*)" * any(result["shipped"] for result in results)
+        lines += ["", f"  {'Setting':<{width}}  Balanced  95% interval   Plain  Bias  Ties  Right, by class"]
         lines += [_row(result, width) for result in results]
         lines += [
             f"The classes are {', '.join(summary['classes'])}. A bias of 1 is even-handed.",
-            f"The model ships with {summary['setting']}{' (*)' * any(result['shipped'] for result in results)}.",
+            f"The model ships with {summary['setting']}{marked}.",
         ]
         if command := summary["choice"]["command"]:
             lines.append(f"To choose the best here instead: {command}")
@@ -74,5 +75,6 @@ def _row(result: SettingResult, width: int) -> str:
     interval = "{:.0%} to {:.0%}".format(*found["interval"])
     return (
         f"{'*' if result['shipped'] else ' '} {result['name']:<{width}}  {found['balanced_accuracy']:>8.1%}"
-        f"  {interval:>12}  {found['accuracy']:>6.1%}  {found['bias']:.2f}  {', '.join(map(str, found['right']))}"
+        f"  {interval:>12}  {found['accuracy']:>6.1%}  {found['bias']:.2f}  {found['undecided']:>4}"
+        f"  {', '.join(map(str, found['right']))}"
     )
