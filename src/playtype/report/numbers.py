@@ -18,10 +18,6 @@ def count(value: float) -> str:
     return f"{value:,.0f}" if float(value).is_integer() else f"{value:,.1f}"
 
 
-def counted(value: float, noun: str) -> str:
-    return f"{count(value)} {noun}{'s' * (value != 1)}"
-
-
 def share(value: float) -> str:
     """Never rounded to all or nothing, which would claim too much."""
     if 0 < value < 1e-4:
@@ -39,11 +35,7 @@ def decimal(value: float) -> str:
 
 
 def p_value(value: float) -> str:
-    return "< 0.001" if value < 0.001 else f"{value:.3f}" if value < 0.1 else f"{value:.2f}"
-
-
-def p_equals(value: float) -> str:
-    return f"p {'= ' * (value >= 0.001)}{p_value(value)}"
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
 
 
 def capital(text: str) -> str:

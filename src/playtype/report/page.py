@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from playtype.analysis.figures import counted, p_words
 from playtype.analysis.summary import ValidationSummary
 from playtype.report.chart import Chart
 from playtype.report.colours import Group, class_groups, group_named, strategy_groups
@@ -18,7 +19,7 @@ from playtype.report.differences import difference_exhibits
 from playtype.report.drift import drift_exhibits
 from playtype.report.exhibits import Exhibit
 from playtype.report.hypotheses import hypothesis_exhibits
-from playtype.report.numbers import amount, capital, count, counted, decimal, p_equals, roughly, share
+from playtype.report.numbers import amount, capital, count, decimal, roughly, share
 from playtype.report.play import play_exhibits
 from playtype.report.record import input_exhibits, record_exhibits
 from playtype.report.rules import rule_exhibits
@@ -96,7 +97,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    shows = (amount, capital, counted, decimal, listed, p_equals, roughly, share)
+    shows = (amount, capital, counted, decimal, listed, p_words, roughly, share)
     templates.filters |= {show.__name__: show for show in shows}
     templates.filters["whole"] = count
     templates.filters["as_link"] = lambda text: (

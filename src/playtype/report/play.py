@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from playtype.analysis.figures import counted
 from playtype.analysis.summary import GameLength, LengthGroup, Trend, Trends, TypeChanges
 from playtype.report.chart import Chart
 from playtype.report.colours import FAINT, GREY, Group, group_named
 from playtype.report.exhibits import Exhibit
-from playtype.report.numbers import amount, count, counted, decimal, p_value
+from playtype.report.numbers import amount, count, decimal, p_value
 from playtype.report.planes import Series, lines
 from playtype.report.rows import Row, bars, histograms
 from playtype.report.table import Column, Table

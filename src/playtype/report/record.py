@@ -46,7 +46,9 @@ def _features(summary: Mapping[str, Any]) -> Table:
     used |= {use["feature"] for use in summary["rules"]["feature_use"]} if summary["rules"] else set()
     used |= {name.rpartition("@")[0] for name in used}
     features = sorted(summary["features"], key=lambda feature: feature["name"] not in used)
-    columns = {"name": Column("Feature", kind="code"), "text": Column("Meaning")}
+    columns = {"name": Column("Feature", kind="code")}
+    if any(feature["text"] != feature["name"] for feature in features):
+        columns["text"] = Column("Meaning")
     if any("expr" in feature for feature in features):
         columns |= {"expr": Column("For each segment", kind="code"), "over": Column("For a player")}
     if any(feature["trait"] for feature in features):

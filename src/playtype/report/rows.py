@@ -131,7 +131,8 @@ def histograms(
     ``names`` label the bins, in place of round numbers along the axis.
     """
     chart = Chart(title)
-    scale = Scale.covering(edges, LEFT + 4, RIGHT - 4, percent=percent)
+    whole = all(edge % 1 == 0.5 for edge in edges)
+    scale = Scale.covering(edges, LEFT + 4, RIGHT - 4, percent=percent, whole=whole)
     for row, counts in rows:
         chart.label(row.name, row.text)
         chart.y += 26

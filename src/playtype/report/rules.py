@@ -5,10 +5,11 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
+from playtype.analysis.figures import counted
 from playtype.report.chart import Chart
 from playtype.report.colours import ACCENT, FAINT, Group
 from playtype.report.exhibits import Exhibit
-from playtype.report.numbers import amount, capital, count, counted, decimal, share
+from playtype.report.numbers import amount, capital, count, decimal, share
 from playtype.report.rows import Row, bars, estimates
 from playtype.report.table import Column, Shaded, Table
 from playtype.report.tree import tree_chart

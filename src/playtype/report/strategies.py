@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from playtype.analysis.figures import counted
 from playtype.report.chart import Chart
 from playtype.report.colours import GREY, Group
 from playtype.report.exhibits import Exhibit
-from playtype.report.numbers import amount, capital, count, counted, decimal, share
+from playtype.report.numbers import amount, capital, count, decimal, share
 from playtype.report.planes import Series, player_map
 from playtype.report.rows import Row, bars, deviations, histograms
 from playtype.report.table import Column, Table

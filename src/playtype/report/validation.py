@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from playtype.analysis.figures import counted
 from playtype.analysis.summary import EarlyPoint, Performance, Scatter, SettingResult, ValidationSummary
 from playtype.model.votes import UNDECIDED
 from playtype.report.chart import Chart
 from playtype.report.colours import ACCENT, FAINT, Group, group_named
 from playtype.report.exhibits import Exhibit
-from playtype.report.numbers import count, counted, decimal, p_value, share
+from playtype.report.numbers import count, decimal, p_value, share
 from playtype.report.planes import Series, lines, scatter
 from playtype.report.rows import Row, bars
 from playtype.report.rules import against_chance, confusion, score_row
@@ -54,7 +55,7 @@ def _settings(
 ) -> Iterator[Exhibit]:
     if not settings:
         return
-    title = "Each scope under each vote" if name == "settings" else "Combinations of them"
+    title = "Each setting" if name == "settings" else "Combinations of settings"
     names = [one["name"] + " (the model's own)" * one["shipped"] for one in settings]
     rows = [
         score_row(label, {"balanced_accuracy": score, "interval": found["interval"]}, ours=one["shipped"])
