@@ -13,6 +13,7 @@ from playtype.api.fitting import fitted_to
 from playtype.api.inputs import FilePath, Inputs
 from playtype.errors import PlaytypeError
 from playtype.features.extraction import Extraction, is_excluded
+from playtype.features.meaning import segment_word
 from playtype.features.tables import FeatureTables
 from playtype.features.tabulate import by_player, by_segment, gathered, left_on_cluster, tabulate
 from playtype.live.loading import Model
@@ -158,8 +159,10 @@ class Study:
         return [name for name in names if not is_excluded(name, self.settings.analysis.exclude)]
 
     def _tabulated(self, extraction: Extraction, *, wide: bool, with_segments: bool) -> FeatureTables:
-        exclude = self.settings.analysis.exclude
-        return tabulate(extraction, self._counts(), wide=wide, with_segments=with_segments, exclude=exclude)
+        exclude, word = self.settings.analysis.exclude, segment_word(self.inputs.log.mapping.segment)
+        return tabulate(
+            extraction, self._counts(), wide=wide, with_segments=with_segments, exclude=exclude, word=word
+        )
 
     def measured(self, wide: bool | None = None) -> Measured:
         """What an analysis starts from. It is kept, so a second analysis does not read the logs again."""

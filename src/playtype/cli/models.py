@@ -1,5 +1,6 @@
 """``tune`` and ``export``: from a model file to another, or to source code."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -69,7 +70,7 @@ def export(
         return
     paths = {(output.parent if named else output) / name: text for name, text in files.items()}
     for path in paths:
-        if path.exists() and b"playtype" not in path.read_bytes()[:400].lower().replace(b'"playtype"', b""):
+        if path.exists() and not re.search(rb"Exported\W+by\W+playtype\W+from\W+model", path.read_bytes()):
             raise PlaytypeError(
                 f"{path} is not an earlier export, so it will not be replaced. Choose another name."
             )

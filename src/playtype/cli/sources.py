@@ -31,6 +31,8 @@ _FLAGS = {
     "format": "A preset, such as xapi, that fills in the columns.",
     "where": "Drop the events for which this is not true.",
     "context": "Events that history sees but aggregates skip, such as \"actor = 'ai'\".",
+    "first_segments": "Use only each player's first so many segments.",
+    "first_seconds": "Use only each player's first so many seconds of play.",
     "players": "A table with one row a player (CSV or xlsx).",
     "label": "The column of that table, or a test on it, that the rules learn.",
     "target": "Learn this class against the rest.",

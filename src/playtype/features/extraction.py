@@ -70,7 +70,7 @@ class Extraction:
             "players_left_out": dict(+tally.players_left_out),
             "window_covers_all_play": tally.used["players"] - tally.cut_short if windowed else None,
             "session_order": events.session_order,
-            "timed": events.timed,
+            "timed": bool(events.timed),
             "notices": self._notices,
         }
 

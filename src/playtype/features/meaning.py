@@ -9,12 +9,10 @@ from playtype.model.scopes import split_wide
 from playtype.program.compiler import Program
 from playtype.program.syntax import Term
 
-_BUILT_IN = {
-    "segments_played": FeatureInfo("segments_played", "segments played", "progress", subject="segments"),
-    "sessions_played": FeatureInfo("sessions_played", "sessions played", "progress", subject="sessions"),
-    "segments_per_session": FeatureInfo(
-        "segments_per_session", "segments in a session", "progress", subject="segments"
-    ),
+_COUNTS = {
+    "segments_played": "{}s played",
+    "sessions_played": "sessions played",
+    "segments_per_session": "{}s in a session",
 }
 _IRI = re.compile(r"\w+://\S*?([^/#\s]+?)/?(?=-\w+://|$)")
 
@@ -24,15 +22,28 @@ def short_name(event: str) -> str:
     return _IRI.sub(r"\1", event) if len(event) < 1000 else event[:100]
 
 
-def describe(program: Program, columns: Iterable[str]) -> dict[str, FeatureInfo]:
+def segment_word(mapping: object) -> str:
+    """What the game calls a segment, going by where the log keeps it."""
+    found = re.search(
+        "level|episode|stage|mission|chapter|round|wave|puzzle|quest(?!ion)", str(mapping).lower()
+    )
+    return found[0] if found else "segment"
+
+
+def describe(program: Program, columns: Iterable[str], word: str = "segment") -> dict[str, FeatureInfo]:
     """The meaning of each feature, and of each of ``columns``, which may be wide or built in."""
     info = {name: _described(program, name, term) for name, term in program.terms.items()}
     for column in columns:
         feature, segment = split_wide(column)
         if segment is None:
-            info[column] = info.get(column) or _BUILT_IN[column]
+            info[column] = info.get(column) or FeatureInfo(
+                column,
+                _COUNTS[column].format(word),
+                "progress",
+                subject=_COUNTS[column].format(word).split()[0],
+            )
         else:
-            place = f"segment {segment}" if segment[:1].isdigit() else short_name(segment)
+            place = f"{word} {segment}" if segment[:1].isdigit() else short_name(segment)
             info[column] = replace(
                 info[feature], name=column, text=f"{info[feature].text} in {place}", segment=segment
             )

@@ -78,7 +78,13 @@ def left_on_cluster(extraction: Extraction, layout: Layout) -> Any:
 
 
 def tabulate(
-    extraction: Extraction, counts: Sequence[str], *, wide: bool, with_segments: bool, exclude: Sequence[str]
+    extraction: Extraction,
+    counts: Sequence[str],
+    *,
+    wide: bool,
+    with_segments: bool,
+    exclude: Sequence[str],
+    word: str,
 ) -> FeatureTables:
     """The table by player (or the wide one), and the table by segment if it is wanted, in one pass."""
     program = extraction.program
@@ -104,7 +110,7 @@ def tabulate(
     if wide:
         features = pd.concat([widened.table(features.index), features], axis=1)
         features = features.drop(columns=[name for name in features if is_excluded(name, exclude)])
-    info = describe(program, features.columns)
+    info = describe(program, features.columns, word)
     return FeatureTables(
         features, info, segments.table() if with_segments else None, amounts.table().set_index("player")
     )

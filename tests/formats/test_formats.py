@@ -1,0 +1,92 @@
+"""What each format version stored still opens, and gives the verdict that it gave then."""
+
+import io
+import json
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from playtype import PlaytypeError, Study, load_model
+from playtype.live.store import Store
+from playtype.live.stream import classify_stream
+from playtype.model.file import FORMAT
+
+HERE = Path(__file__).parent
+VERSIONS = [HERE / str(version) for version in range(1, FORMAT + 1)]
+
+
+def read(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("folder", VERSIONS)
+def test_a_saved_player_carries_on(folder):
+    player = load_model(folder).player(read(folder / "player.json"))
+    for line in (folder / "later.jsonl").read_text().splitlines():
+        player.push(json.loads(line))
+    verdict = player.verdict()
+    assert [verdict.label, verdict.score, verdict.rules] == read(folder / "verdict.json")
+
+
+@pytest.mark.parametrize("folder", VERSIONS)
+def test_a_saved_stream_carries_on(folder, tmp_path):
+    sink = io.StringIO()
+    with closing(Store(load_model(folder), shutil.copy(folder / "stream.db", tmp_path))) as store:
+        classify_stream(store, io.BytesIO((folder / "later.jsonl").read_bytes()), sink)
+    last = json.loads(sink.getvalue().splitlines()[-1])
+    assert [last["prediction"], last["score"], last["rules"]] == read(folder / "verdict.json")
+
+
+@pytest.mark.parametrize("folder", VERSIONS)
+def test_a_study_file_opens(folder):
+    assert len(Study.load(folder / "study.toml").settings.categories) == 7
+
+
+def changed(path, value):
+    def change(model):
+        *parents, key = path
+        for part in parents:
+            model = model[part]
+        model[key] = value
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (changed(["format"], FORMAT + 1), "newer release"),
+        (changed(["format"], "1"), "not a playtype model"),
+        (changed(["rule_set", "rules", 0, "label"], "z"), "not one of the classes"),
+        (changed(["rule_set", "rules", 0, "weight"], float("nan")), "finite"),
+        (changed(["rule_set", "rules", 0, "conditions", 0, "feature"], "gone"), "does not define"),
+        (changed(["rule_set", "start"], []), "starting score"),
+        (
+            changed(["definitions", "features", "rises", "expr"], "__import__('os')"),
+            "not part of the feature language",
+        ),
+        (changed(["setting", "votes"], []), "at least 1"),
+    ],
+)
+def test_a_newer_or_damaged_model_is_refused(tmp_path, change, message):
+    model = read(VERSIONS[-1] / "model.json")
+    change(model)
+    (tmp_path / "model.json").write_text(json.dumps(model))
+    with pytest.raises(PlaytypeError, match=message):
+        load_model(tmp_path)
+
+
+def test_a_cut_off_model_and_a_damaged_state_are_refused(tmp_path):
+    (tmp_path / "model.json").write_bytes((VERSIONS[-1] / "model.json").read_bytes()[:500])
+    with pytest.raises(PlaytypeError, match="damaged"):
+        load_model(tmp_path)
+    model, state = load_model(VERSIONS[-1]), read(VERSIONS[-1] / "player.json")
+    for change, message in (
+        ({"clock": {}}, "damaged"),
+        ({"format": 99}, "newer"),
+        ({"model": "x"}, "another model"),
+    ):
+        with pytest.raises(PlaytypeError, match=message):
+            model.player(state | change)
