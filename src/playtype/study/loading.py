@@ -5,25 +5,33 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
-from charset_normalizer import from_bytes
+from charset_normalizer import from_path
 from pydantic import BaseModel, ValidationError
 
 from playtype.errors import PlaytypeError, did_you_mean
 from playtype.study.schema import StudySettings
 
-MAX_STUDY_BYTES = 8 * 2**20
+MAX_TEXT_BYTES = 8 * 2**20
 Schema = TypeVar("Schema", bound=BaseModel)
+
+
+def read_text(path: Path) -> str:
+    """A small text file that a person has typed or edited."""
+    try:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise PlaytypeError(f"{path} is over {MAX_TEXT_BYTES >> 20} MB, the limit for such a file.")
+        text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    except OSError as error:
+        raise PlaytypeError(f"Cannot read {path}: {error.strerror}.") from None
+    if text is None:
+        raise PlaytypeError(f"{path} is not text. Save it as UTF-8.")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_settings(path: Path) -> StudySettings:
     """The checked contents of a study file."""
     try:
-        if path.stat().st_size > MAX_STUDY_BYTES:
-            raise PlaytypeError(f"{path} is over {MAX_STUDY_BYTES >> 20} MB, too large for a study file.")
-        text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-        document = tomllib.loads(str(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
-    except OSError as error:
-        raise PlaytypeError(f"Cannot read the study file {path}: {error.strerror}.") from None
+        document = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise PlaytypeError(
             f"{path} is not valid TOML: {error}. Text goes in straight quotes, and paths take forward"

@@ -10,9 +10,8 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from playtype.errors import PlaytypeError
-from playtype.study.loading import checked
+from playtype.study.loading import checked, read_text
 from playtype.study.schema import Section, Texts
-from playtype.survey.text import read_text
 
 DGD = Path(__file__).with_name("dgd.toml")
 

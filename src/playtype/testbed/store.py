@@ -9,8 +9,7 @@ from pathlib import Path
 from playtype.errors import PlaytypeError
 from playtype.output import replacing
 from playtype.progress import logger
-from playtype.study.loading import checked
-from playtype.survey.text import read_text
+from playtype.study.loading import checked, read_text
 from playtype.testbed.examples import LOGS, PLAYERS, STUDY, study_text
 from playtype.testbed.log import GameLog, Phase, read_moves, write_log
 from playtype.testbed.records import FORMAT, Background, Participant, player_row
