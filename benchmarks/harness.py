@@ -1,5 +1,7 @@
 """Timing that the benchmarks share."""
 
+import subprocess
+import sys
 import time
 
 
@@ -19,3 +21,18 @@ def show(title, seconds, ours="playtype", unit="Seconds"):
     print(f"\n{title}\n\n| | {unit} | Against {ours} |\n|---|---|---|")
     for name, taken in seconds.items():
         print(f"| {name} | {taken:.3g} | {taken / seconds[ours]:.2f}x |", flush=True)
+
+
+def run_command(*arguments, **options):
+    """Run ``playtype`` in a process of its own. Gives its wall time, and its peak memory in GiB."""
+    # A child's peak starts from its parent's, so a small process stands in between.
+    watcher = (
+        "import resource, subprocess, sys, time; started = time.perf_counter()\n"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)\n"
+        "print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20)"
+    )
+    command = [sys.executable, "-c", watcher, sys.executable, "-m", "playtype", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return tuple(map(float, done.stdout.split()))
