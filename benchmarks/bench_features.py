@@ -2,10 +2,7 @@
 
 import json
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import duckdb
@@ -13,7 +10,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow.parquet as pq
-from harness import best_of, show
+from harness import best_of, run_command, show
 from simulated import maze_moves, telemetry
 
 from playtype import Study
@@ -37,7 +34,8 @@ with moves as (
 select player, level,
     count(*) filter (hunting = 1 and points - points0 >= 100) as "A3",
     count(distinct hunt) filter (move - hunt between 1 and 10 and near < least(5, near0)) as "A4",
-    avg(abs(x - (ghost1_x + ghost2_x) // 2) + abs(y - (ghost1_y + ghost2_y) // 2)) filter (hunting = 1) as "C2.b",
+    avg(abs(x - (ghost1_x + ghost2_x) // 2) + abs(y - (ghost1_y + ghost2_y) // 2))
+        filter (hunting = 1) as "C2.b",
     count(*) filter (was_close) as "C3",
     count(*) filter (hunting = 0 and dots = dots0 and pills = pills0 and lives = lives0) as "C5",
     count(*) filter (cherry = 1) as "CherryTime",
@@ -76,27 +74,10 @@ def maze_features(folder):
             {"playtype": lambda file=file: maze(file), "DuckDB window SQL": lambda file=file: maze_sql(file)}
         )
         show(f"15 maze features from Parquet, {name}", times)
-    command = [
-        sys.executable,
-        "-m",
-        "playtype",
-        "features",
-        MAZE,
-        folder / "in order.parquet",
-        "--player",
-        "player",
-    ]
+    command = ["features", MAZE, folder / "in order.parquet", "--player", "player"]
     for state in ("empty", "filled"):
-        started = time.perf_counter()
-        subprocess.run(
-            command,
-            env=os.environ | {"PLAYTYPE_CACHE": str(folder / "cache")},
-            check=True,
-            capture_output=True,
-        )
-        print(
-            f"\nThe whole command, in order, with the compiler's cache {state}: {time.perf_counter() - started:.2f} s"
-        )
+        seconds, _ = run_command(*command, env=os.environ | {"PLAYTYPE_CACHE": str(folder / "cache")})
+        print(f"\nThe whole command, in order, with the compiler's cache {state}: {seconds:.2f} s")
 
 
 def counts(file, names):
@@ -126,13 +107,15 @@ def counts_polars(file):
 def counts_duckdb(file):
     with duckdb.connect() as database:
         database.execute(
-            "create table log as select user_id, level, event_name, (payload ->> 'score')::double as score from read_csv(?)",
+            """create table log as select user_id, level, event_name, (payload ->> 'score')::double as score
+               from read_csv(?)""",
             [str(file)],
         )
         return database.sql(
             """from (pivot log on event_name using count(*) group by user_id) join (
                select user_id, avg(score) as score
-               from (select user_id, avg(score) as score from log group by user_id, level) group by all) using (user_id)"""
+               from (select user_id, avg(score) as score from log group by user_id, level) group by all
+               ) using (user_id)"""
         ).df()
 
 

@@ -44,6 +44,7 @@ def telemetry(events, players, names=40):
                'event_' || (floor(pow(draw, 2) * {names})::int + who % 3 * 5) % {names} as event_name,
                (1700000000 + n * 1000 / {events})::decimal(18, 4) as timestamp,
                '{{"score":' || hash(n + 7) % 100 || ',"map":"m' || n % 7 || '"}}' as payload
-        from (select range as n, (hash(range) % {players})::int as who, hash(range * 31 + 1) % 100000 / 100000 as draw
+        from (select range as n, (hash(range) % {players})::int as who,
+                     hash(range * 31 + 1) % 100000 / 100000 as draw
               from range({events}))
     """)

@@ -18,12 +18,12 @@ class Ran:
 
 def playtype(*arguments, expect=0):
     out, err = io.TextIOWrapper(io.BytesIO(), write_through=True), io.StringIO()
-    with mock.patch.object(sys, "argv", ["playtype", *map(str, arguments)]), mock.patch("signal.signal"):
-        with redirect_stdout(out), redirect_stderr(err):
-            try:
-                main()
-            except SystemExit as exit:
-                code = exit.code
+    command = mock.patch.object(sys, "argv", ["playtype", *map(str, arguments)])
+    with command, mock.patch("signal.signal"), redirect_stdout(out), redirect_stderr(err):
+        try:
+            main()
+        except SystemExit as exit:
+            code = exit.code
     ran = Ran(code, out.buffer.getvalue().decode(), err.getvalue())
     assert ran.code == expect, ran.err
     return ran

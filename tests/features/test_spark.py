@@ -1,6 +1,5 @@
 """The same step on a cluster of two executors gives the local engine's results."""
 
-import os
 import sys
 
 import generated
@@ -78,7 +77,7 @@ def test_the_command_writes_verdicts_from_the_executors(spark, tmp_path):
     ]
     playtype(*command, "-o", tmp_path / "local.parquet")
     playtype(*command, "-o", tmp_path / "cluster.parquet", "--engine", "spark", "--master", MASTER)
-    assert "_SUCCESS" in os.listdir(tmp_path / "cluster.parquet")
+    assert (tmp_path / "cluster.parquet/_SUCCESS").exists()
     cluster = pd.read_parquet(tmp_path / "cluster.parquet").sort_values(
         "player", kind="stable", ignore_index=True
     )

@@ -19,7 +19,7 @@ def _digest(path: Path) -> str:
 
 
 def written_before(folder: Path, index: str) -> set[str]:
-    """The files that an earlier run left in the folder, as its index lists them, and that nobody has changed."""
+    """The files that an earlier run's index lists, and that nobody has changed."""
     try:
         listed = json.loads((folder / index).read_bytes())
         digests = dict(listed["files"]) if "playtype" in listed else None

@@ -94,7 +94,7 @@ class Results:
 
     def _repr_html_(self) -> str:
         page = html.escape(self.to_html())
-        return f'<iframe title="playtype report" srcdoc="{page}" style="width:100%;height:80vh;border:0"></iframe>'
+        return f'<iframe title="Report" srcdoc="{page}" style="width:100%;height:80vh;border:0"></iframe>'
 
     def __repr__(self) -> str:
         return "\n".join(self.findings)

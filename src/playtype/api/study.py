@@ -90,7 +90,7 @@ class Study:
         return type(self)(self.inputs.with_options(**options))
 
     def for_model(self, model: Model) -> Self:
-        """The same data, with the model's features. Its log mapping fills in what this study leaves unsaid."""
+        """The same data, with the model's features. Its mapping fills in what this study leaves unsaid."""
         return type(self)(*fitted_to(self.inputs, model))
 
     def features(self, by: By = "player", *, wide: bool = False, distributed: bool = False) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -165,7 +166,7 @@ class Runner:
             yield batch, visits
             return
         cuts = np.unique(firsts[np.linspace(0, len(firsts) - 1, cells // _MAX_CELLS + 2).astype(int)])
-        for first, end in zip(cuts[:-1], cuts[1:], strict=False):
+        for first, end in pairwise(cuts):
             piece = _sessions(batch, first, end)
             yield piece, find_visits(piece)
 
