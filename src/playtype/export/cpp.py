@@ -6,16 +6,20 @@ from typing import ClassVar
 from playtype.export.language import BRACED_FORMS, Language, escaped
 from playtype.program.ops import Node
 
-_KEYWORDS = """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
-char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue
-decltype default delete do double dynamic_cast else enum explicit export extern false float for friend goto if
-inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public
+_KEYWORDS = """
+alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class
+co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype
+default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline
+int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public
 register reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch
 template this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void
-volatile wchar_t while xor xor_eq"""
+volatile wchar_t while xor xor_eq
+"""
 # Macros of the C library, compilers, Windows, Unreal and Qt; and what the template names.
-_MACROS = """assert cdecl check emit ensure errno far foreach forever hyper i386 interface linux major max min minor
-near pascal signals slots small stderr stdin stdout sun unix verify labels signature transfer"""
+_MACROS = """
+assert cdecl check emit ensure errno far foreach forever hyper i386 interface linux major max min minor near
+pascal signals slots small stderr stdin stdout sun unix verify labels signature transfer
+"""
 
 
 class Cpp(Language):

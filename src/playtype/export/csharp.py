@@ -1,20 +1,27 @@
 """C#, at language version 6, which every Unity since 2018 and Godot .NET accept."""
 
 import json
+import math
+import sys
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import ClassVar
 
 from playtype.export.language import BRACED_FORMS, CamelNames, Language, escaped
 from playtype.program.printer import Names
 
-_KEYWORDS = """abstract as async await base bool break byte case catch char checked class const continue decimal
-default delegate do double else enum event explicit extern false finally fixed float for foreach goto if implicit
-in int interface internal is lock long nameof namespace new null object operator out override params private
-protected public readonly ref return sbyte sealed short sizeof stackalloc static string struct switch this throw
-true try typeof uint ulong unchecked unsafe ushort using var virtual void volatile while"""
+_KEYWORDS = """
+abstract as async await base bool break byte case catch char checked class const continue decimal default
+delegate do double else enum event explicit extern false finally fixed float for foreach goto if implicit in
+int interface internal is lock long nameof namespace new null object operator out override params private
+protected public readonly ref return sbyte sealed short sizeof stackalloc static string struct switch this
+throw true try typeof uint ulong unchecked unsafe ushort using var virtual void volatile while
+"""
 # A member may not have the name of its record, or of a method that the record has.
-_MEMBERS = """PlayerEvent Inputs Clock SegmentState Totals Reset Transfer Equals Finalize GetHashCode GetType
-MemberwiseClone ReferenceEquals ToString"""
+_MEMBERS = """
+PlayerEvent Inputs Clock SegmentState Totals Reset Transfer Equals Finalize GetHashCode GetType
+MemberwiseClone ReferenceEquals ToString
+"""
 
 
 class _PascalNames(Names):
@@ -53,3 +60,11 @@ class CSharp(Language):
 
     def text(self, value: str) -> str:
         return escaped(value, {c: json.dumps(c)[1:-1] for c in value if not " " <= c <= "~"})
+
+    def number(self, value: float) -> str:
+        """Mono's compiler can misread a decimal that is nearly halfway to the next double, or is subnormal."""
+        if 0.0 < abs(value) < sys.float_info.min:
+            return f"({value / math.ulp(0.0):.1f} * double.Epsilon)"
+        gap = abs(value) - math.nextafter(abs(value), 0.0)
+        risky = abs(Fraction(repr(value)) - Fraction(value)) > Fraction(gap) * Fraction(48, 100)
+        return f"{value:.17e}" if risky else repr(value)

@@ -89,6 +89,7 @@ def _templates() -> Environment:
 class _Driver:
     def __init__(self, classifier: Classifier, program: Program, language: Language) -> None:
         self._classifier, self._language, self._keep = classifier, language, program.keep
+        self._where = program.definitions.where or ""
         self._verdict = classifier.verdict.giving(classifier.verdict.outputs)
         tested = effective(self._verdict).inputs
         features = {name: x for name, x in program.segment.outputs.items() if ops.input_(name) in tested}
@@ -145,6 +146,7 @@ class _Driver:
         if self._keep.outputs["keep"] is ops.TRUE:
             return None
         function = Function(self._language, self._event)
+        function.comment(f"The study's where: {' '.join(self._where.split())}")
         function.statement("return", function.outputs(self._keep)["keep"])
         return function
 

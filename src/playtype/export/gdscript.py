@@ -7,22 +7,29 @@ from typing import ClassVar
 from playtype.errors import PlaytypeError
 from playtype.export.language import COMMON_FORMS, Language, escaped
 
-_KEYWORDS = """abstract and as assert await bool break breakpoint case class class_name const continue do elif else
-enum export extends false float for func if in int is master mastersync match namespace not null onready or pass
-preload puppet puppetsync remote remotesync return self setget signal slave static super switch sync tool trait
-true var void when while yield"""
-_FUNCTIONS = """abs absf absi acos acosh angle_difference asin asinh atan atan2 atanh bytes2var ceil ceilf ceili char
-clamp clampf clampi convert cos cosh db2linear decimals dectime deg2rad dict2inst ease error_string exp floor floorf
-floori fmod fposmod funcref get_stack hash inst2dict instance_from_id inverse_lerp is_equal_approx is_finite is_inf
-is_instance_valid is_nan is_same is_zero_approx len lerp lerp_angle lerpf linear2db load log max maxf maxi min minf
-mini move_toward nearest_po2 ord parse_json pingpong polar2cartesian cartesian2polar posmod pow print print_debug
-print_stack printerr printraw prints printt push_error push_warning rad2deg rand_range rand_seed randf randfn randi
-randomize range range_lerp remap rotate_toward round roundf roundi seed sign signf signi sin sinh smoothstep snapped
-sqrt step_decimals stepify str str2var tan tanh to_json type_exists typeof validate_json var2bytes var2str weakref
-wrap wrapf wrapi"""
+_KEYWORDS = """
+abstract and as assert await bool break breakpoint case class class_name const continue do elif else enum
+export extends false float for func if in int is master mastersync match namespace not null onready or pass
+preload puppet puppetsync remote remotesync return self setget signal slave static super switch sync tool
+trait true var void when while yield
+"""
+_FUNCTIONS = """
+abs absf absi acos acosh angle_difference asin asinh atan atan2 atanh bytes2var ceil ceilf ceili char clamp
+clampf clampi convert cos cosh db2linear decimals dectime deg2rad dict2inst ease error_string exp floor
+floorf floori fmod fposmod funcref get_stack hash inst2dict instance_from_id inverse_lerp is_equal_approx
+is_finite is_inf is_instance_valid is_nan is_same is_zero_approx len lerp lerp_angle lerpf linear2db load
+log max maxf maxi min minf mini move_toward nearest_po2 ord parse_json pingpong polar2cartesian
+cartesian2polar posmod pow print print_debug print_stack printerr printraw prints printt push_error
+push_warning rad2deg rand_range rand_seed randf randfn randi randomize range range_lerp remap rotate_toward
+round roundf roundi seed sign signf signi sin sinh smoothstep snapped sqrt step_decimals stepify str str2var
+tan tanh to_json type_exists typeof validate_json var2bytes var2str weakref wrap wrapf wrapi
+"""
 # What every object has, and what the template adds.
-_MEMBERS = """call callv connect disconnect free get get_class get_meta get_script has_meta has_method has_signal
-notification reference script script_changed set to_string tr unreference end_segment push restore state verdict"""
+_MEMBERS = """
+call callv connect disconnect free get get_class get_meta get_script has_meta has_method has_signal
+notification reference script script_changed set to_string tr unreference end_segment push restore state
+verdict
+"""
 
 
 class GDScript(Language):

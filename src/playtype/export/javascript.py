@@ -9,10 +9,11 @@ from typing import ClassVar
 from playtype.export.language import BRACED_FORMS, CamelNames, Language, escaped
 from playtype.program.printer import Names
 
-_KEYWORDS = """arguments async await break case catch class const continue debugger default delete do else enum
-eval export extends false finally for function if implements import in instanceof interface let new null package
-private protected public return static super switch this throw true try typeof undefined var void while with
-yield"""
+_KEYWORDS = """
+arguments async await break case catch class const continue debugger default delete do else enum eval export
+extends false finally for function if implements import in instanceof interface let new null package private
+protected public return static super switch this throw true try typeof undefined var void while with yield
+"""
 _INHERITED = re.compile(
     r"constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to\w*String|valueOf|__.*"
 )

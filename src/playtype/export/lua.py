@@ -6,8 +6,10 @@ from typing import ClassVar
 from playtype.export.language import COMMON_FORMS, Language, escaped
 from playtype.program.ops import Node
 
-_KEYWORDS = """and break continue do else elseif end false for function global goto if in local nil not or repeat
-return then true until while"""
+_KEYWORDS = """
+and break continue do else elseif end false for function global goto if in local nil not or repeat return
+then true until while
+"""
 # A function may have 200 locals, and shares 250 registers between them and its expressions.
 _MAX_LOCALS = 150
 

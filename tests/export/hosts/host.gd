@@ -22,7 +22,7 @@ func value(word):
 	if parts[1] == "0":
 		return int(parts[0])
 	var half = floor(int(parts[1]) * 0.5)
-	return float(int(parts[0])) * pow(2.0, half) * pow(2.0, int(parts[1]) - half)
+	return int(parts[0]) * pow(2.0, half) * pow(2.0, int(parts[1]) - half)
 
 
 func show(v):
