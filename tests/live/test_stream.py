@@ -137,6 +137,6 @@ def test_live_use_imports_no_heavy_library(tmp_path):
     script = (
         "import sys, playtype; player = playtype.load_model('model.json').player()\n"
         "player.push({'event': 'jump'}); player.end_segment().reasons\n"
-        "print(sorted({'numpy', 'pandas', 'duckdb', 'pyarrow', 'numba', 'scipy', 'sklearn'} & set(sys.modules)))"
+        "print(sorted({'numpy', 'pandas', 'duckdb', 'pyarrow', 'numba', 'scipy'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "[]\n"

@@ -36,9 +36,11 @@ def from_sql(database, study, events):
     layers = [
         f"select * replace (last_value(segment ignore nulls) {IN_SESSION} as segment) from events",
         f"select * from before where {study.where}",
-        f"select *, time - lag(time) {IN_SESSION} as pause, row_number() {generated.SO_FAR} as step from before",
+        f"select *, time - lag(time) {IN_SESSION} as pause from before",
+        f"select *, row_number() {generated.SO_FAR} as step from before",
         f"select *, case when pause <= {definitions.idle_gap} then pause end as gap from before",
-        f"""select * from before qualify count(*) filter (where step = 1) {IN_PLAY} <= {definitions.first_segments or 1e9}
+        f"""select * from before
+            qualify count(*) filter (where step = 1) {IN_PLAY} <= {definitions.first_segments or 1e9}
             and coalesce(sum(gap) {IN_PLAY}, 0) <= {definitions.first_seconds or 1e9}""",
         *(f"select *, {sql} as h{number} from before" for number, sql in enumerate(study.columns, 1)),
         f"select *, ({study.context}) is not true as counted from before",

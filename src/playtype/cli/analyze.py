@@ -67,7 +67,7 @@ def strategies(
         say("", f"{strategy['name']} ({strategy['size']:,} players)", f"  {strategy['sentence']}")
         for feature in strategy["features"]:
             if feature["mean"] is not None:
-                spread = f"{feature['mean']:.3g} ({feature['sd'] or 0:.2g}) [{feature['min']:.3g}, {feature['max']:.3g}]"
+                spread = "{mean:.3g} ({0:.2g}) [{min:.3g}, {max:.3g}]".format(feature["sd"] or 0, **feature)
                 say(f"  {feature['mark']:>2} {feature['text']}: {spread}")
     return say(
         "", "Figures are mean (standard deviation) [range]; ++ marks the highest mean, + those between."
@@ -93,6 +93,6 @@ def rules(
     for rule in summary["rules"]:
         say(
             f"{rule['number']:>3}. {'not ' * rule['against']}{rule['label']} if {rule['exact']}",
-            f"     weight {rule['weight']:.3g}, support {rule['support']:,.0f}, confidence {rule['confidence']:.0%}",
+            "     weight {weight:.3g}, support {support:,.0f}, confidence {confidence:.0%}".format(**rule),
         )
     return None

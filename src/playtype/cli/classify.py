@@ -36,7 +36,7 @@ def classify(
     if output or sources.flags_given:
         flag = "-o" if output else sources.flags_given[0]
         raise PlaytypeError(
-            f"{flag} does not apply to a live stream, which takes mapped events and answers on standard output."
+            f"{flag} does not apply to a live stream, which takes mapped events and prints its answers."
         )
 
     from playtype.live.store import Store

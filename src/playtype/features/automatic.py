@@ -181,9 +181,8 @@ class _Writer:
             members = sorted(event for event in actions if actions[event] == pattern)
             matches = [e for e in events if like(e, "%".join(map(escape_pattern, pattern.split("*"))))]
             exact = f"event in ({', '.join(map(quoted, members))})"
-            branches.append(
-                f"when {event_test(pattern) if len(matches) == len(members) else exact} then {quoted(pattern)}"
-            )
+            test = event_test(pattern) if len(matches) == len(members) else exact
+            branches.append(f"when {test} then {quoted(pattern)}")
         if not branches:
             return "event"
         name = unique("action", self._fields)
@@ -195,7 +194,7 @@ class _Writer:
         common = sorted(sorted(counts), key=lambda name: -counts[name])[:most]
         if len(counts) > most:
             self.proposal.notices.append(
-                f"The log has {len(counts):,} event names; only the commonest {most} have features of their own."
+                f"The log has {len(counts):,} event names; only the commonest {most} have features."
             )
         taken: set[str] = set()
         shorts = {name: unique(re.sub(r"[-_ .]?\*", "", short_name(name)) or name, taken) for name in common}

@@ -45,7 +45,7 @@ class FieldCensus:
 
 
 class Census:
-    """Of a large log, it studies players chosen by their ids alone, so the order of the rows cannot matter."""
+    """Of a large log, it studies players chosen by their ids alone, so that row order cannot matter."""
 
     def __init__(self, fields: Iterable[str], events: int) -> None:
         self.players = 0

@@ -99,8 +99,8 @@ class Wide:
         self._segments |= set(keys["segment"]) - {""}
         if len(self._segments) * len(self._features) > MAX_WIDE_COLUMNS:
             raise PlaytypeError(
-                f"The wide table would have over {MAX_WIDE_COLUMNS:,} columns: {len(self._features)} features for"
-                f" each of at least {len(self._segments):,} segments. Use fewer features or coarser segments."
+                f"The wide table would have over {MAX_WIDE_COLUMNS:,} columns: {len(self._features)} features"
+                f" times at least {len(self._segments):,} segments. Use fewer features or coarser segments."
             )
         self._pieces.add(keys, values)
 

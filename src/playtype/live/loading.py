@@ -35,7 +35,7 @@ class Model:
         return Player(self._code, state)
 
     def with_setting(self, **changes: Any) -> Self:
-        """The same rules with other ``scopes``, ``votes``, ``normalised``, ``window``, ``restart`` or ``averaged``."""
+        """The same rules with other ``scopes``, ``votes``, or any key of the ``Setting``."""
         setting = checked(Setting, self.file.setting.model_dump() | changes, "The setting")
         return type(self)(self.file.model_copy(update={"setting": setting}))
 

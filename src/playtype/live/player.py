@@ -59,7 +59,8 @@ class Verdict:
         return {n % count + 1: n // count for n in reversed(range(flags)) if details[n]}, details[flags:]
 
     def __repr__(self) -> str:
-        return f"Verdict(label={self.label!r}, score={self.score!r}, rules={self.rules}, provisional={self.provisional})"
+        shown = (f"{name}={getattr(self, name)!r}" for name in ("label", "score", "rules", "provisional"))
+        return f"Verdict({', '.join(shown)})"
 
 
 class Player:
