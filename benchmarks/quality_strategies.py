@@ -131,7 +131,9 @@ def bursts(random, n, width):
 def scaled(random, n, width):
     """One population: everyone's counts are scaled by how much they play."""
     played = random.lognormal(0, random.uniform(0.5, 1.3), (n, 1))
-    return one_group(overdispersed(random, played * random.uniform(1, 30, width), random.choice([3, 10, 100])))
+    return one_group(
+        overdispersed(random, played * random.uniform(1, 30, width), random.choice([3, 10, 100]))
+    )
 
 
 def factors(random, n, width):
@@ -193,7 +195,9 @@ def main():
     parser.add_argument("--planted")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.seeds)
-    rows = score(runpy.run_path(options.planted)["suite"]() if options.planted else problems(seeds, options.only))
+    rows = score(
+        runpy.run_path(options.planted)["suite"]() if options.planted else problems(seeds, options.only)
+    )
     rows["all"] = [row for family in rows.values() for row in family]
     print("| Family | Right number | Mean ARI | groups | continuum | none |\n|---|---|---|---|---|---|")
     for family, results in rows.items():

@@ -37,7 +37,10 @@ def measure_activity(tables: FeatureTables) -> Activity:
     enough = min(_ENOUGH_EVENTS, int(np.ceil(max(_QUITTING_SHARE * keen, min(3, keen / 3)))))
     progress = (counts["segments"] / counts["sessions"].clip(lower=1)).to_numpy(dtype=float)
     return Activity(
-        _varying(np.log1p(events)), _varying(progress), events < enough, f"left after fewer than {enough} events"
+        _varying(np.log1p(events)),
+        _varying(progress),
+        events < enough,
+        f"left after fewer than {enough} events",
     )
 
 
@@ -50,4 +53,6 @@ def _from_cells(table: pd.DataFrame) -> Activity:
     uneven = active.std() > max(0.3 * active.mean(), np.sqrt(table.shape[1]))
     keen = np.quantile(active, _KEEN)
     quit = (active < _QUITTING_SHARE * keen) & (keen >= 3)
-    return Activity(None, active if uneven else None, quit, "left almost nothing but zeros and blanks in the table")
+    return Activity(
+        None, active if uneven else None, quit, "left almost nothing but zeros and blanks in the table"
+    )

@@ -17,6 +17,8 @@ from playtype.strategies.arrays import Floats, Ints
 
 _PATIENCE = 5
 _MIN_IMPROVEMENT = 1e-5
+_ZERO = 1e-6
+"""Weka takes a smaller symmetric uncertainty for none."""
 
 
 def _entropy(counts: NDArray[Any]) -> Any:
@@ -67,7 +69,7 @@ def symmetric_uncertainty(first: Ints, second: Ints) -> float:
     table += np.outer(rows / rows.sum(), counts[0, 1:]) + np.outer(counts[1:, 0], columns / columns.sum())
     apart = _entropy(table.sum(axis=0)) + _entropy(table.sum(axis=1))
     shared = apart - _entropy(table.ravel())
-    return float(2 * shared / apart) if shared > 1e-10 else 0.0
+    return float(2 * shared / apart) if 2 * shared > _ZERO * max(apart, _ZERO) else 0.0
 
 
 def _coded(column: pd.Series, classes: Ints) -> Ints:

@@ -8,11 +8,12 @@ import numpy as np
 from playtype.features.tables import FeatureTables
 from playtype.strategies.activity import Activity
 from playtype.strategies.arrays import Floats, Ints, blocks, by_size, even_sample, share_between
+from playtype.strategies.columns import numbers, varies
 from playtype.strategies.finder import StrategyFinder
 from playtype.strategies.stability import agreement, resamples, typicality
-from playtype.strategies.style import Style, growing_columns, numbers, style_table, without
+from playtype.strategies.style import Style, growing_columns, style_table, without
 from playtype.strategies.summary import Structure
-from playtype.strategies.xmeans import XMeans
+from playtype.strategies.xmeans import XMeans, range_scaled
 
 _TOO_MUCH = 0.2
 """The share of the variance in progress or amount of play above which styles are sought again without it."""
@@ -37,9 +38,15 @@ class Clustering:
     """Whether the players differ in nothing but how much they play."""
 
 
-def _found(style: Style, amount: Floats | None, k: int | None, seed: int, least_stability: float = _LEAST_STABILITY) -> Clustering:
+def _found(
+    style: Style, amount: Floats | None, k: int | None, seed: int, least_stability: float = _LEAST_STABILITY
+) -> Clustering:
     finder = StrategyFinder(
-        n_clusters=k, weights=style.weights if style.names else None, standardize=not style.one_scale, min_stability=least_stability, random_state=seed
+        n_clusters=k,
+        weights=style.weights if style.names else None,
+        standardize=not style.one_scale,
+        min_stability=least_stability,
+        random_state=seed,
     ).fit(style.values if style.names else np.zeros((len(style.values), 1)))
     return Clustering(
         style,
@@ -85,34 +92,44 @@ def by_default(
 
 def _take_out(style: Style, influences: list[Floats]) -> None:
     without(style, np.arange(len(style.names)), influences)
-    style.notes.append("What goes with how much people played, or how far they got, is taken out of each feature.")
+    style.notes.append(
+        "What goes with how much people played, or how far they got, is taken out of each feature."
+    )
 
 
-def by_paper(tables: FeatureTables, activity: Activity, weights: Mapping[str, float], k: int | None, seed: int) -> Clustering:
+def by_paper(
+    tables: FeatureTables, activity: Activity, weights: Mapping[str, float], k: int | None, seed: int
+) -> Clustering:
     """X-means on the features scaled to their range and weighted, each player going to the most similar centre."""
     table = tables.players
-    names = [name for name in table if weights.get(name, 1) > 0 and table[name].nunique() > 1]
+    names = [name for name in table if weights[name] > 0 and varies(numbers(table[name]))]
     values = np.zeros((len(table), max(1, len(names))), dtype=np.float32, order="F")
     for position, name in enumerate(names):
-        column = numbers(table[name])
-        column = np.where(np.isnan(column), np.nanmean(column), column)
-        values[:, position] = (column - column.min()) / (np.ptp(column) or 1) * weights.get(name, 1)
+        values[:, position] = range_scaled(numbers(table[name])) * weights[name]
     sample = values[even_sample(values, _PAPER_SAMPLE)]
 
     def fitted(rows: Floats, starts: int) -> XMeans:
         fewest = min(k or 1, len(rows))
-        means = XMeans(min_clusters=fewest, max_clusters=k or 12, metric="cityblock", n_init=starts, random_state=seed)
+        means = XMeans(
+            min_clusters=fewest, max_clusters=k or 12, metric="cityblock", n_init=starts, random_state=seed
+        )
         return means.fit(rows)
 
     model = fitted(sample, 10)
     labels = np.concatenate([model.predict(block) for block in blocks(values)])
-    distances = sum(np.abs(column - centres[labels]) for column, centres in zip(values.T, model.cluster_centers_.T, strict=True))
+    distances = sum(
+        np.abs(column - centres[labels])
+        for column, centres in zip(values.T, model.cluster_centers_.T, strict=True)
+    )
     order = by_size(labels, model.n_clusters_)
     labels = order[labels]
     references = [np.sort(distances[labels == label]) for label in range(model.n_clusters_)]
     stability, stabilities = np.nan, np.array([np.nan])
     if model.n_clusters_ > 1:
-        reruns = (fitted(sample[rows], 3).predict(sample) for rows in resamples(len(sample), np.random.default_rng(seed)))
+        reruns = (
+            fitted(sample[rows], 3).predict(sample)
+            for rows in resamples(len(sample), np.random.default_rng(seed))
+        )
         stability, stabilities = agreement(order[model.labels_], model.n_clusters_, reruns)
     notes = ["Features are scaled to their range and clustered with X-means, as in Li et al. (2013)."]
     if any(table[name].hasnans for name in names):

@@ -33,11 +33,16 @@ def main_axes(centred: Floats, count: int) -> tuple[Floats, Floats]:
 
 
 def related_axes(centred: Floats, random: np.random.Generator) -> int:
-    """How many axes hold more variance than they do when each feature is shuffled (Horn, 1965)."""
+    """How many axes hold more variance than they would if the features were unrelated (Horn, 1965).
+
+    Flipping signs at random breaks the links between features, but keeps noisy players noisy.
+    """
     variances = main_axes(centred, _MOST_AXES)[0]
-    shuffled = np.array([main_axes(random.permuted(centred, axis=0), _MOST_AXES)[0] for _ in range(_SHUFFLES)])
-    bar = np.maximum(shuffled.mean(axis=0) + 4 * shuffled.std(axis=0, ddof=1), 1.1 * shuffled.mean(axis=0))
-    return int(np.cumprod(variances > bar).sum())
+    flipped = (centred * random.choice([-1.0, 1.0], centred.shape) for _ in range(_SHUFFLES))
+    unrelated = np.array([main_axes(table, _MOST_AXES)[0] for table in flipped])
+    usual = unrelated.mean(axis=0)
+    bar = np.maximum(usual + 4 * unrelated.std(axis=0, ddof=1), 1.2 * usual)
+    return int(np.cumprod(variances > bar + 1e-9 * variances[0]).sum())
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,10 @@ def _useful_cut(places: Floats, most: int, random: np.random.Generator) -> KMean
         cut = _k_means(places, k, 10, random)
         if previous.inertia_ - cut.inertia_ < 0.07 * total:
             break
-        if np.bincount(cut.labels_).min() >= max(5, 0.05 * len(places)) and _steadiness(places, cut, random) >= _STEADY:
+        if (
+            np.bincount(cut.labels_).min() >= max(5, 0.05 * len(places))
+            and _steadiness(places, cut, random) >= _STEADY
+        ):
             best = cut
         previous = cut
     return best
@@ -103,5 +111,7 @@ def find_styles(
     if k == 1:
         centres = places.mean(axis=0, keepdims=True)
     else:
-        centres = (_k_means(places, k, 10, random) if k else _useful_cut(places, most, random)).cluster_centers_
+        centres = (
+            _k_means(places, k, 10, random) if k else _useful_cut(places, most, random)
+        ).cluster_centers_
     return Styles(np.arange(scores.shape[1]), axes * weights, centres)

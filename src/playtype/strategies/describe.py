@@ -45,7 +45,9 @@ def spread(values: Floats, edges: Floats) -> Spread:
 def marks(means: list[float | None]) -> list[Mark]:
     """``++`` for the highest mean, nothing for the lowest, and ``+`` for those between."""
     known = [mean for mean in means if mean is not None]
-    return ["" if mean is None or mean == min(known) else "++" if mean == max(known) else "+" for mean in means]
+    return [
+        "" if mean is None or mean == min(known) else "++" if mean == max(known) else "+" for mean in means
+    ]
 
 
 def profile(
@@ -57,7 +59,9 @@ def profile(
     parts = [spread(values[labels == label], edges) for label in range(len(defines))]
     overall, sd = everyone["mean"] or 0.0, everyone["sd"] or 1.0
     is_share = about.kind in ("share", "transition") and np.nanmin(values) >= 0 and np.nanmax(values) <= 1
-    return FeatureProfile(name=about.name, text=about.text, percent=bool(is_share), edges=edges.tolist(), all=everyone), [
+    return FeatureProfile(
+        name=about.name, text=about.text, percent=bool(is_share), edges=edges.tolist(), all=everyone
+    ), [
         StrategyFeature(
             **part,
             name=about.name,
@@ -80,7 +84,9 @@ def sentence(defining: list[str], features: list[StrategyFeature], profiles: lis
     for position, (own, overall) in enumerate(found[name] for name in defining):
         shown = percent if overall["percent"] else number
         mean, everyone = own["mean"] or 0, overall["all"]
-        others = ((everyone["mean"] or 0) * everyone["players"] - mean * own["players"]) / max(1, everyone["players"] - own["players"])
+        others = ((everyone["mean"] or 0) * everyone["players"] - mean * own["players"]) / max(
+            1, everyone["players"] - own["players"]
+        )
         against = f"{shown(mean)} against {shown(others if abs(others) > 1e-9 * abs(mean) else 0)}"
         text = own["text"][0].lower() + own["text"][1:] if own["text"][1:2].islower() else own["text"]
         clause = f"{text} ({against}{'' if position else ' for the others'})"
@@ -94,7 +100,13 @@ def _phrase(about: FeatureInfo, high: bool) -> str:
         name = about.name.removesuffix(f"@{about.segment}")
         subject = name.replace("_", " ")
     words = ("more", "less") if about.kind in _QUANTITIES else ("high", "low")
-    place = "" if about.segment is None else f" in segment {about.segment}" if about.segment.isdigit() else f" in {about.segment}"
+    place = (
+        ""
+        if about.segment is None
+        else f" in segment {about.segment}"
+        if about.segment.isdigit()
+        else f" in {about.segment}"
+    )
     return f"{words[not high]} {subject}{place}"
 
 
@@ -108,7 +120,12 @@ def short_names(defining: list[list[tuple[str, bool]]], info: Mapping[str, Featu
     names = [own[0] for own in phrases]
     for length in (2, 3):
         uses = Counter(names)
-        names = [", ".join(own[:length]) if uses[name] > 1 else name for name, own in zip(names, phrases, strict=True)]
+        names = [
+            ", ".join(own[:length]) if uses[name] > 1 else name
+            for name, own in zip(names, phrases, strict=True)
+        ]
     uses = Counter(names)
-    names = [f"{name} ({names[: at + 1].count(name)})" if uses[name] > 1 else name for at, name in enumerate(names)]
+    names = [
+        f"{name} ({names[: at + 1].count(name)})" if uses[name] > 1 else name for at, name in enumerate(names)
+    ]
     return [name[0].upper() + name[1:] for name in names]

@@ -93,9 +93,9 @@ def in_large_groups(known: pd.Series, labels: Ints) -> pd.Series:
 
 def _hidden_cells(row: Ints) -> list[int | None]:
     hidden = row < SMALLEST_CELL
-    if hidden.sum() == 1 and len(row) > 1 and row[hidden].any():
-        # A lone hidden cell is the row's total less the others.
-        hidden[np.argsort(row, kind="stable")[1]] = True
+    if 0 < row[hidden].sum() < SMALLEST_CELL:
+        # Otherwise the row's total, less the cells shown, would give the few away.
+        hidden[np.argsort(row, kind="stable")[hidden.sum()]] = True
     return [None if hide else int(count) for count, hide in zip(row, hidden, strict=True)]
 
 

@@ -14,13 +14,22 @@ from playtype.progress import logger, working
 from playtype.strategies.activity import Activity, measure_activity
 from playtype.strategies.arrays import Floats, Ints, even_sample, share_between
 from playtype.strategies.clustering import Clustering, by_default, by_paper
+from playtype.strategies.columns import numbers
 from playtype.strategies.describe import profile, sentence, short_names
 from playtype.strategies.differences import compare_attributes
 from playtype.strategies.findings import findings, restated, structure_text
 from playtype.strategies.outcome import compare_label, compare_outcome
 from playtype.strategies.playermap import player_map
-from playtype.strategies.style import comparable, numbers
-from playtype.strategies.summary import Explained, FeatureProfile, Method, PlayerMap, Quitters, Strategy, Summary
+from playtype.strategies.style import comparable
+from playtype.strategies.summary import (
+    Explained,
+    FeatureProfile,
+    Method,
+    PlayerMap,
+    Quitters,
+    Strategy,
+    Summary,
+)
 from playtype.strategies.telling import Telling, paper_features, telling_features
 from playtype.strategies.wording import listed, percent
 
@@ -80,7 +89,9 @@ def discover(
         strategies=strategies,
         early_quitters=_quitters(activity, quitters_name),
         map=drawn,
-        explained=Explained(progress=_explained(progress, found.labels), amount=_explained(found.amount, found.labels)),
+        explained=Explained(
+            progress=_explained(progress, found.labels), amount=_explained(found.amount, found.labels)
+        ),
         restated=[],
         attributes=[],
         outcome=None,
@@ -94,7 +105,9 @@ def discover(
         _compare_people(summary, people, tables.players.index, everyone, seed)
     summary["findings"] = findings(summary)
     strategy = pd.array([*final_names, quitters_name], dtype="str")[everyone]
-    return Strategies(pd.DataFrame({"strategy": strategy, "typicality": typicality}, tables.players.index), summary)
+    return Strategies(
+        pd.DataFrame({"strategy": strategy, "typicality": typicality}, tables.players.index), summary
+    )
 
 
 def _check(players: int, method: str, k: int | None) -> None:
@@ -115,7 +128,9 @@ def _numeric(tables: FeatureTables) -> tuple[FeatureTables, list[str]]:
     texts = [name for name, dtype in table.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype)]
     if not texts:
         return tables, []
-    coded = [name for name in texts if table[name].nunique() <= _MOST_LEVELS and 2 * len(texts) > table.shape[1]]
+    coded = [
+        name for name in texts if table[name].nunique() <= _MOST_LEVELS and 2 * len(texts) > table.shape[1]
+    ]
     indicators = {
         f"{name} = {level}": (table[name] == level).astype(float).where(table[name].notna())
         for name in coded
@@ -128,19 +143,25 @@ def _numeric(tables: FeatureTables) -> tuple[FeatureTables, list[str]]:
     return replace(tables, players=players, info=info), notes
 
 
-def _column_weights(weights: Mapping[str, float], info: Mapping[str, FeatureInfo], columns: list[str]) -> dict[str, float]:
+def _column_weights(
+    weights: Mapping[str, float], info: Mapping[str, FeatureInfo], columns: list[str]
+) -> dict[str, float]:
     features = {name: name.removesuffix(f"@{info[name].segment}") for name in columns}
     known = {*features, *features.values(), *info}
     for name in weights:
         if name not in known:
-            raise PlaytypeError(f"[analysis] weights names {name!r}, which is not a feature.{did_you_mean(name, known)}")
+            raise PlaytypeError(
+                f"[analysis] weights names {name!r}, which is not a feature.{did_you_mean(name, known)}"
+            )
     return {name: weights.get(name, weights.get(feature, 1.0)) for name, feature in features.items()}
 
 
 def _renamed(found: list[str], names: Mapping[str, str]) -> list[str]:
     for name in names:
         if name not in found:
-            logger.warning(f"No strategy is called {name!r}, so it is not renamed.{did_you_mean(name, found)}")
+            logger.warning(
+                f"No strategy is called {name!r}, so it is not renamed.{did_you_mean(name, found)}"
+            )
     final = [names.get(name, name) for name in found]
     if repeated := [name for name in final if final.count(name) > 1]:
         raise PlaytypeError(f"Two strategies would be called {repeated[0]!r}. Give each a name of its own.")
@@ -162,7 +183,11 @@ def _portrait(
     if labels.any():
         players = np.flatnonzero(~activity.quit)[rows]
         raw = pd.DataFrame({name: numbers(tables.players[name].iloc[players]) for name in style.names})
-        telling = paper_features(raw, labels) if method == "paper" else telling_features(raw, scores, labels, tables.info)
+        telling = (
+            paper_features(raw, labels)
+            if method == "paper"
+            else telling_features(raw, scores, labels, tables.info)
+        )
     shown = [style.names.index(name) for name in telling.features] if found.structure == "groups" else []
     shown = shown if len(shown) > 1 else list(range(len(style.names)))
     texts = [tables.info[style.names[column]].text for column in shown]
@@ -170,12 +195,20 @@ def _portrait(
 
 
 def _described(
-    tables: FeatureTables, found: Clustering, activity: Activity, telling: Telling, found_names: list[str], names: list[str]
+    tables: FeatureTables,
+    found: Clustering,
+    activity: Activity,
+    telling: Telling,
+    found_names: list[str],
+    names: list[str],
 ) -> tuple[list[FeatureProfile], list[Strategy]]:
     defining = [[name for name, _ in own] for own in telling.defining]
     figures = [
         profile(
-            tables.info[name], numbers(tables.players[name])[~activity.quit], found.labels, [name in own for own in defining]
+            tables.info[name],
+            numbers(tables.players[name])[~activity.quit],
+            found.labels,
+            [name in own for own in defining],
         )
         for name in telling.features
     ]
@@ -218,7 +251,9 @@ def _compare_people(summary: Summary, people: People, players: pd.Index, everyon
     names = [strategy["name"] for strategy in summary["strategies"]]
     stayed, labels = players[everyone >= 0], everyone[everyone >= 0]
     attributes = people.attributes.reindex(stayed)
-    summary["attributes"] = compare_attributes(attributes, people.kinds, labels, names, summary["method"], seed)
+    summary["attributes"] = compare_attributes(
+        attributes, people.kinds, labels, names, summary["method"], seed
+    )
     summary["restated"] = restated(summary["attributes"])
     baseline = None if people.baseline is None else people.baseline.reindex(players)
     if people.outcome is not None:

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from playtype.errors import PlaytypeError
 from playtype.strategies.arrays import Flags, Floats, Ints, blocks, by_size, even_sample, share_between
@@ -20,6 +20,7 @@ from playtype.strategies.summary import Structure
 
 _SAMPLE = 2000
 _ALL_AXES = 20
+_THREADS = ThreadpoolController()
 
 
 class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -81,8 +82,10 @@ class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         weights = np.sqrt(weights[[column for column, _ in self._scales]])
         if not self.standardize:
             weights *= [scale.spread * scale.span for _, scale in self._scales]
+            # A gap in a feature that hardly varies is no gap on the common scale.
+            blurred += 0.25 * np.sqrt(np.square(weights.max(initial=0) / weights) - 1) * random.normal(size=scores.shape)
         # The tables are small, and threads would only wait for each other.
-        with threadpool_limits(1):
+        with _THREADS.limit(limits=1):
             groups = self._groups(blurred, random) if self._scales else None
             if groups and not self.standardize and not _substantial(groups, scores, weights, random):
                 groups = None
@@ -98,7 +101,12 @@ class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 self._model = styles
                 self.structure_ = "groups" if groups else "continuum" if related else "none"
                 k, axes = styles.k, len(styles.axes)
-                held = _stability(styles, scores, lambda rows: find_styles(scores[rows], weights, axes, k, random, k), random)
+                held = _stability(
+                    styles,
+                    scores,
+                    lambda rows: find_styles(scores[rows], weights, axes, k, random, k),
+                    random,
+                )
             self._label(X, *held)
         return self
 
@@ -117,8 +125,12 @@ class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         )
 
     def _checked_options(self, rows: int, columns: int) -> Floats:
-        if self.n_clusters is not None and not (isinstance(self.n_clusters, Integral) and 1 <= self.n_clusters <= rows):
-            raise PlaytypeError(f"n_clusters is {self.n_clusters!r}. Give a whole number from 1 to n_samples={rows}.")
+        if self.n_clusters is not None and not (
+            isinstance(self.n_clusters, Integral) and 1 <= self.n_clusters <= rows
+        ):
+            raise PlaytypeError(
+                f"n_clusters is {self.n_clusters!r}. Give a whole number from 1 to n_samples={rows}."
+            )
         if self.max_clusters < 2:
             raise PlaytypeError(f"max_clusters is {self.max_clusters}. Give 2 or more.")
         weights = np.ones(columns) if self.weights is None else np.asarray(self.weights, dtype=float)
@@ -196,7 +208,10 @@ def _substantial(groups: Groups, scores: Floats, weights: Floats, random: np.ran
 
 
 def _stability(
-    model: Groups | Styles, scores: Floats, refit: Callable[[Ints], Groups | Styles | None], random: np.random.Generator
+    model: Groups | Styles,
+    scores: Floats,
+    refit: Callable[[Ints], Groups | Styles | None],
+    random: np.random.Generator,
 ) -> tuple[float, Floats]:
     if model.k == 1:
         return np.nan, np.array([np.nan])

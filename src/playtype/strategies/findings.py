@@ -9,11 +9,17 @@ _NOTABLE_SHARE = 0.25
 _MOST_DIFFERENCES = 3
 
 
-def structure_text(structure: Structure, method: Method, k: int, players: int, forced: bool, amount_only: bool) -> str:
+def structure_text(
+    structure: Structure, method: Method, k: int, players: int, forced: bool, amount_only: bool
+) -> str:
     if k == 1 and forced and structure != "none":
         return "The players are kept as one group, as asked, though they do differ in how they play."
     if k == 1:
-        caveat = f" With only {players} players, only very plain groups could show." if players < _FEW_PLAYERS else ""
+        caveat = (
+            f" With only {players} players, only very plain groups could show."
+            if players < _FEW_PLAYERS
+            else ""
+        )
         return f"No strategies were found: the players' features show neither groups nor a common pattern.{caveat}"
     if method == "paper":
         return f"X-means splits the players into {k} clusters. It does not check that there are gaps between them."
@@ -39,7 +45,10 @@ def restated(comparisons: list[Comparison]) -> list[str]:
     names = []
     for comparison in comparisons:
         effect = comparison["effect"] or 0.0
-        if comparison["significant"] and (effect**2 if comparison["kind"] == "nominal" else effect) >= _RESTATED:
+        if (
+            comparison["significant"]
+            and (effect**2 if comparison["kind"] == "nominal" else effect) >= _RESTATED
+        ):
             names.append(comparison["name"])
     return names
 
@@ -51,12 +60,17 @@ def _stability(summary: Summary) -> list[str]:
     if stability >= 0.8:
         return ["Much the same split comes back when it is sought again in resamples of the players."]
     if stability >= 0.55:
-        return ["The split is only fairly stable: with other players, a good many would be placed differently."]
+        return [
+            "The split is only fairly stable: with other players, a good many would be placed differently."
+        ]
     return ["The split is unstable: other players would give a different one, so treat it as a rough sketch."]
 
 
 def _cautions(summary: Summary) -> list[str]:
-    words = {"how far players got": summary["explained"]["progress"], "how much they played": summary["explained"]["amount"]}
+    words = {
+        "how far players got": summary["explained"]["progress"],
+        "how much they played": summary["explained"]["amount"],
+    }
     cautions = [
         f"The split goes with {what}: it accounts for {percent(share)} of the variation in that."
         for what, share in words.items()
@@ -73,7 +87,9 @@ def _cautions(summary: Summary) -> list[str]:
 def findings(summary: Summary) -> list[str]:
     found = [summary["structure_text"]]
     if len(summary["strategies"]) > 1:
-        shares = [f"“{strategy['name']}” ({percent(strategy['share'])})" for strategy in summary["strategies"]]
+        shares = [
+            f"“{strategy['name']}” ({percent(strategy['share'])})" for strategy in summary["strategies"]
+        ]
         found.append(f"By share of all players, they are {listed(shares)}.")
     if quitters := summary["early_quitters"]:
         found.append(quitters["sentence"])
@@ -83,5 +99,7 @@ def findings(summary: Summary) -> list[str]:
     clear = sorted((one for one in tested if one["significant"]), key=lambda one: one["p"] or 0.0)
     found += [one["sentence"] for one in clear if one["name"] not in summary["restated"]][:_MOST_DIFFERENCES]
     if tested and not clear:
-        found.append(f"The strategies show no clear difference in {listed([one['name'] for one in tested], 'or')}.")
+        found.append(
+            f"The strategies show no clear difference in {listed([one['name'] for one in tested], 'or')}."
+        )
     return list(dict.fromkeys(found))

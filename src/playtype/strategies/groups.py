@@ -26,7 +26,7 @@ _CLEAR = 1.4
 _BEYOND_DOUBT = 2.0
 _DOUBT_COST = 20.0
 _FAINT = 1.7
-_FAINT_COST = 12.0
+_FAINT_COST = 10.0
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,8 @@ class _Search:
         self.halves: dict[bytes, list[Flags]] = {}
         self.filled = np.where(self.missing, self.noise, scores)
         self.refills = 3 if self.missing.any() else 0
+        # Few players make for many false summits, and for cheap tries.
+        self.few = len(scores) < 200
         self.whole = np.zeros(len(scores), dtype=np.int64)
         self._weigh()
         for _ in range(self.refills):
@@ -93,18 +95,21 @@ class _Search:
     def _refill(self, labels: Ints, k: int) -> None:
         """Draws each missing value given its cluster and the other features: one fixed value would pile up."""
         n, width = self.scores.shape
-        means = group_means(self.filled, labels, k)[labels]
+        known = ~self.missing
+        seen = group_means(known.astype(float), labels, k)
+        means = (group_means(np.nan_to_num(self.scores), labels, k) / seen.clip(min=1e-9))[labels]
         apart = self.filled - means
         covariance = apart.T @ apart / n + _RIDGE * np.eye(width)
         precision = np.linalg.inv(covariance + np.diag(covariance.diagonal()) * width / n)
         surprises = apart @ (precision / precision.diagonal())
-        known = ~self.missing
         spreads = np.sqrt(np.square(surprises * known).sum(axis=0) / known.sum(axis=0).clip(min=1))
         for column in np.flatnonzero(self.missing.any(axis=0)):
             holes = np.flatnonzero(self.missing[:, column])
             surprise = apart[holes] @ precision[column] / precision[column, column]
             apart[holes, column] += spreads[column] * self.noise[holes, column] - surprise
-        self.filled = means + apart
+        self.filled = (means + apart).clip(
+            np.fmin.reduce(self.scores, initial=0), np.fmax.reduce(self.scores, initial=0)
+        )
         self._weigh()
 
     def _refilled(self, clusters: Clusters) -> Clusters:
@@ -119,8 +124,7 @@ class _Search:
         return sorted((one for one in tried if one.score > -np.inf), key=lambda one: -one.score)[:count]
 
     def _best(self, proposals: Iterable[Ints], k: int) -> Clusters | None:
-        # Few players make for many false summits, and for cheap tries.
-        finalists = 8 if len(self.scores) < 200 else 3
+        finalists = 8 if self.few else 3
         starts = [clusters.labels for clusters in self._leading(proposals, k, 0, 4 * finalists)]
         starts = [clusters.labels for clusters in self._leading(starts, k, 1, finalists)]
         # The full model explains a poor cut away as correlation and stays there; the naive one moves on.
@@ -141,7 +145,9 @@ class _Search:
 
     def _merges(self, clusters: Clusters) -> Iterator[Ints]:
         means, numbers = clusters.mixture.means, np.arange(clusters.k)
-        pairs = sorted(combinations(numbers, 2), key=lambda pair: np.square(means[pair[0]] - means[pair[1]]).sum())
+        pairs = sorted(
+            combinations(numbers, 2), key=lambda pair: np.square(means[pair[0]] - means[pair[1]]).sum()
+        )
         for kept, gone in pairs[: 2 * clusters.k]:
             yield np.where(numbers == gone, kept, numbers - (numbers > gone))[clusters.labels]
 
@@ -150,16 +156,25 @@ class _Search:
         found = {1: settle(self.evidence, self.whole, 1, 0)}
         best, top = 1, 0.0
         for k in range(2, most + 1):
-            if k > max(best + _PATIENCE, least) or not (grown := self._best(self._splits(found[k - 1]), k)):
+            if k > max(best + _PATIENCE, least, 8 * self.few) or not (
+                grown := self._best(self._splits(found[k - 1]), k)
+            ):
                 break
             found[k] = grown
             if grown.score > top:
                 best, top = k, grown.score
         # An early split may have cut through a group, which only merging can mend.
+        mended = set()
         for k in range(len(found) - 1, 1, -1):
             merged = self._best(self._merges(found[k + 1]), k)
-            if merged and merged.score > found[k].score:
+            if merged and merged.score > found[k].score + 1e-6:
                 found[k] = merged
+                mended.add(k)
+        for k in range(3, len(found) + 1 if self.few else 0):
+            grown = self._best(self._splits(found[k - 1]), k) if k - 1 in mended else None
+            if grown and grown.score > found[k].score:
+                found[k] = grown
+                mended.add(k)
         return {k: clusters for k, clusters in found.items() if k > 1 and clusters.score > -np.inf}
 
     def joined(self, clusters: Clusters, piles: Floats) -> tuple[float, Clusters, Ints]:
@@ -168,14 +183,15 @@ class _Search:
         features = clusters.mixture.features
         if clusters.score == -np.inf:
             return -np.inf, clusters, features
-        values = self.evidence.filled[:, features]
-        apart = values - clusters.mixture.means[clusters.labels, : len(features)]
-        shared = apart.T @ apart / len(apart) + _RIDGE * np.eye(len(features))
-        homes, gaps = join_touching(values.T, clusters.labels, shared, (piles - self.centre)[features])
-        labels, k, clearest = homes[clusters.labels], homes.max() + 1, gaps.max(initial=0)
+        homes, gaps, clearest = join_touching(
+            self.evidence.filled, clusters.labels, features, piles - self.centre
+        )
+        labels, k = homes[clusters.labels], homes.max() + 1
         # That there are groups at all is the claim that matters most, so it gets the stricter test.
         strict = settle(self.evidence._replace(link_cost=self.feature_cost), labels, k, 0).score
-        if clearest < _CLEAR or strict < _MARGIN + _DOUBT_COST * max(0, _BEYOND_DOUBT - clearest):
+        if clearest < _CLEAR or strict < _MARGIN + 2 * (k - 2) + _DOUBT_COST * max(
+            0, _BEYOND_DOUBT - clearest
+        ):
             return -np.inf, clusters, homes
         faintness = (_FAINT - gaps).clip(min=0).sum()
         return settle(self.evidence, labels, k, 0).score - _FAINT_COST * faintness, clusters, homes

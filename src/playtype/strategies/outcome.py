@@ -13,7 +13,10 @@ from playtype.strategies.wording import number
 def _figures(
     k: int, present: Ints, means: Floats, margins: Floats, p: float | None, effect: float | None
 ) -> OutcomeFigures:
-    found = {label: (float(mean), float(margin)) for label, mean, margin in zip(present, means, margins, strict=True)}
+    found = {
+        label: (float(mean), float(margin))
+        for label, mean, margin in zip(present, means, margins, strict=True)
+    }
     cells = [found.get(label) for label in range(k)]
     return OutcomeFigures(
         means=[cell[0] if cell else None for cell in cells],
@@ -49,12 +52,16 @@ def adjusted_for(baseline: pd.Series, outcome: pd.Series, labels: Ints, k: int) 
     freedom = len(y) - np.linalg.matrix_rank(inverse)
     margins = stats.t.ppf(0.975, freedom) * np.sqrt(np.diag(inverse) * error / freedom)
     effect = max(0.0, float(1 - error / baseline_error)) if baseline_error > 1e-12 * y.var() else 0.0
-    p = float(stats.beta.sf(effect, (len(present) - 1) / 2, freedom / 2))  # the F test, in terms of the effect
+    p = float(
+        stats.beta.sf(effect, (len(present) - 1) / 2, freedom / 2)
+    )  # the F test, in terms of the effect
     return _figures(k, present, fitted[:-1], margins[:-1], p, effect)
 
 
 def _ends(figures: OutcomeFigures, names: list[str]) -> str:
-    ranked = sorted((mean, name) for mean, name in zip(figures["means"], names, strict=True) if mean is not None)
+    ranked = sorted(
+        (mean, name) for mean, name in zip(figures["means"], names, strict=True) if mean is not None
+    )
     (low, last), (high, first) = ranked[0], ranked[-1]
     return f"highest in “{first}” ({number(high)}) and lowest in “{last}” ({number(low)})"
 
@@ -76,7 +83,9 @@ def _outcome_sentence(outcome: Outcome, names: list[str]) -> str:
     return f"On average, {name} is {_ends(raw, names)}. {caution} The players may have differed beforehand."
 
 
-def compare_outcome(outcome: pd.Series, baseline: pd.Series | None, labels: Ints, names: list[str]) -> Outcome:
+def compare_outcome(
+    outcome: pd.Series, baseline: pd.Series | None, labels: Ints, names: list[str]
+) -> Outcome:
     k = len(names)
     found = Outcome(
         name=str(outcome.name),

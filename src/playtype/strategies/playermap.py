@@ -21,10 +21,16 @@ def _directions(centred: Floats, labels: Ints) -> Floats:
 
 
 def _meaning(places: Floats, scores: Floats, texts: list[str]) -> str:
-    links = pd.DataFrame(scores).corrwith(pd.Series(places)).fillna(0).to_numpy() if places.std() > 1e-9 else None
+    links = (
+        pd.DataFrame(scores).corrwith(pd.Series(places)).fillna(0).to_numpy() if places.std() > 1e-9 else None
+    )
     if links is None:
         return "no further difference"
-    strongest = [at for at in np.argsort(-np.abs(links), kind="stable")[:2] if abs(links[at]) >= 0.6 * np.abs(links).max()]
+    strongest = [
+        at
+        for at in np.argsort(-np.abs(links), kind="stable")[:2]
+        if abs(links[at]) >= 0.6 * np.abs(links).max()
+    ]
     return listed([f"{'higher' if links[at] > 0 else 'lower'} {texts[at]}" for at in strongest])
 
 

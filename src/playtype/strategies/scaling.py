@@ -11,6 +11,8 @@ from playtype.strategies.splits import best_cuts
 _ROUNDING = 9
 """Decimals kept of a value's place in its range, so that a change of unit cannot break or make a tie."""
 _POWERS = (1, 0.5, 0)
+_LEANING = 0.06
+"""Toward the logarithm, for each player: on it, counts have like spreads and playing more only adds."""
 _TAIL = 0.03
 """The share of players at each end who may be outliers."""
 
@@ -41,7 +43,7 @@ def _best_power(values: Floats) -> float:
                     np.log(share) - np.square(line - high) / (2 * variance),
                 )
                 fits[row] += max(0, humps.sum() + n / 2 * (1 - np.log(variance)) - 1)
-    return _POWERS[fits.round(6).argmax()]
+    return _POWERS[(fits + n * _LEANING * np.equal(_POWERS, 0)).round(6).argmax()]
 
 
 def _floor(values: Floats) -> tuple[float, float] | None:

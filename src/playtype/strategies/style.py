@@ -1,6 +1,5 @@
 """Turns features into a table of how people play, apart from how much they play and how far they get."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -10,15 +9,12 @@ import pandas as pd
 from playtype.features.tables import FeatureInfo, FeatureTables
 from playtype.strategies.activity import Activity
 from playtype.strategies.arrays import Floats, Ints, even_steps
+from playtype.strategies.columns import candidates, leading, numbers, total_count
+from playtype.strategies.levels import Levels
 from playtype.strategies.scaling import Scale
 
 _SAMPLE = 5000
-_MOST_COLUMNS = 150
-_COVERAGE = 0.6
-"""A column that fewer players have a value in mostly tells who got that far."""
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|\W")
-_BOOKKEEPING = re.compile(r"(^|_)(?<!per_)(id|uuid|version|build|seed|code|timestamp|date|year|month|day|hour|minute|second)$")
-"""Columns of a ready table that say which record this is, or when it was made."""
+_ENOUGH_TO_TEST = 10
 _SHARES = ("share", "transition")
 _GROWING = ("count", "duration", "variety")
 _BLOCKS = {"share": 1.0, "transition": 0.15, "pace": 0.1, "other": 0.25}
@@ -37,121 +33,42 @@ class Style:
     notes: list[str] = field(default_factory=list)
 
 
-def numbers(column: pd.Series) -> Floats:
-    values = column.to_numpy(dtype=float, na_value=np.nan)
-    return np.where(np.isinf(values), np.nan, values)
-
-
-class _Levels:
-    """Averages a feature over each player's segments, after centring it on what is usual in each."""
-
-    def __init__(self, segments: pd.DataFrame, players: pd.Index, total: str | None) -> None:
-        self.segments, self.players = segments, len(players)
-        codes, ids = pd.factorize(segments["player"])
-        self.player = players.get_indexer(ids)[codes]
-        self.level = pd.factorize(segments["segment"], use_na_sentinel=False)[0]
-        # A segment left after an event or two says little of how someone plays.
-        events = np.nan_to_num(numbers(segments[total])) if total in segments else np.ones(len(segments))
-        self.weight = (self.player >= 0) * events / (events + max(1, np.median(events)))
-        self.player = self.player.clip(min=0)
-
-    def centred(self, values: Floats) -> Floats:
-        weight, values = self.weight * ~np.isnan(values), np.nan_to_num(values)
-        values = values - weight @ values / (weight.sum() or 1)
-        # Nor does a level that few have played say much of what is usual there.
-        values -= (np.bincount(self.level, weight * values) / (np.bincount(self.level, weight) + 1))[self.level]
-        played = np.bincount(self.player, weight, self.players)
-        return np.bincount(self.player, weight * values, self.players) / np.where(played, played, np.nan)
-
-
-def _event_counts(sample: pd.DataFrame, info: Mapping[str, FeatureInfo]) -> dict[str, str]:
-    """For each share, the count of the same event, if there is one."""
-    counts = {(info[name].subject, info[name].segment): name for name in sample if info[name].kind == "count"}
-    shares = {name: (info[name].subject, info[name].segment) for name in sample if info[name].kind == "share"}
-    return {name: counts[subject] for name, subject in shares.items() if subject[0] and subject in counts}
-
-
-def _total(sample: pd.DataFrame, info: Mapping[str, FeatureInfo]) -> str | None:
-    """The feature that counts all events, if there is one."""
-    counts = list(_event_counts(sample, info).values())
-    everything = sample[counts].sum(axis=1)
-    others = (name for name in sample if info[name].kind == "count" and name not in counts)
-    return next((name for name in others if np.isclose(sample[name], everything, rtol=0.2).mean() > 0.8), None)
-
-
-def _candidates(
-    sample: pd.DataFrame, info: Mapping[str, FeatureInfo], weights: Mapping[str, float], ready: bool, zero_is_unplayed: bool
-) -> list[str]:
-    """The columns that can show a way of playing."""
-    counts = _event_counts(sample, info)
-    amounts = {*counts.values(), _total(sample, info)}
-    if counts:
-        amounts |= {name for name in sample if info[name].kind in ("duration", "variety")}
-    for share, count in counts.items():
-        # The share of an event that everyone does once, such as starting, only measures length.
-        if (usual := sample[count].median()) > 0 and (sample[count] == usual).mean() > 0.9:
-            amounts.add(share)
-    if ready:
-        amounts |= {name for name in sample if _BOOKKEEPING.search(_WORD_BREAK.sub("_", name).lower())}
-    varies = sample.max() > sample.min()
-    names = [
-        name
-        for name in sample
-        if varies[name] and weights[name] > 0 and (weights[name] != 1 or (name not in amounts and info[name].kind != "progress"))
-    ]
-    coverage = (sample.notna() & (sample != 0) if zero_is_unplayed else sample.notna()).mean()
-    covered = [name for name in names if coverage[name] >= _COVERAGE]
-    return covered if len(covered) >= min(len(names), 3) else names
-
-
-def _leading(sample: pd.DataFrame, names: list[str], info: Mapping[str, FeatureInfo]) -> list[str]:
-    """Of too many columns, those on which most players differ, taking from each kind in turn."""
-    if len(names) <= _MOST_COLUMNS:
-        return names
-
-    def variety(name: str) -> float:
-        shares = sample[name].value_counts(normalize=True).to_numpy()
-        return float((1 - shares[0]) * sample[name].notna().mean())
-
-    table = pd.DataFrame({"kind": [info[name].kind for name in names], "variety": map(variety, names)}, index=names)
-    turn = table.groupby("kind")["variety"].rank(ascending=False, method="first")
-    chosen = set(turn.nsmallest(_MOST_COLUMNS).index)
-    return [name for name in names if name in chosen]
-
-
 def _standard(values: Floats) -> Floats:
     scale = Scale.fit(np.sort(values)[even_steps(len(values), _SAMPLE)])
     return scale(values) if scale else np.zeros(len(values))
 
 
+def _root(shares: Floats) -> Floats:
+    """Steadies the variance of shares, and leaves rare events their small say."""
+    return np.sqrt(np.abs(shares))
+
+
 def style_table(tables: FeatureTables, activity: Activity, weights: Mapping[str, float]) -> Style:
-    table, rows = tables.players, np.flatnonzero(~activity.quit)
+    table, info, rows = tables.players, tables.info, np.flatnonzero(~activity.quit)
     sample = table.iloc[rows[even_steps(len(rows), _SAMPLE)]].astype(float)
-    zero_is_unplayed = tables.activity is None and activity.progress is not None
-    names = _leading(sample, _candidates(sample, tables.info, weights, tables.activity is None, zero_is_unplayed), tables.info)
-    one_scale = any(tables.info[name].kind in _SHARES for name in names)
-    levels = None
-    if tables.segments is not None and tables.segments["segment"].nunique() > 1:
-        levels = _Levels(tables.segments, table.index[rows], _total(sample, tables.info))
+    ready = tables.activity is None
+    names = leading(sample, candidates(sample, info, weights, ready, ready and activity.progress is not None), info)
+    levels = None if tables.segments is None else Levels(tables.segments, table.index[rows], total_count(sample, info))
+    shares, notes = [name for name in names if info[name].kind in _SHARES], []
+    if shares and levels and len(rows) >= _ENOUGH_TO_TEST and not levels.beyond_chance(shares):
+        names, shares = [name for name in names if name not in shares], []
+        notes.append("The mix of events differs between players by no more than chance, and is left out.")
+
+    by_level = [name for name in names if levels and levels.several and name in levels.segments]
     values = np.empty((len(rows), len(names)), dtype=np.float32, order="F")
-    centred = False
     for position, name in enumerate(names):
-        is_share = tables.info[name].kind in _SHARES
-        # Roots steady the variance of shares, and leave rare events their small say.
-        rescale = (lambda shares: np.sqrt(np.abs(shares))) if is_share else _standard
-        if levels and name in levels.segments:
+        rescale = _root if name in shares else _standard if shares or by_level else _within_float32
+        if levels and name in by_level:
             values[:, position] = levels.centred(rescale(numbers(levels.segments[name])))
-            centred = True
         else:
-            column = numbers(table[name])[rows]
-            values[:, position] = rescale(column) if one_scale else _within_float32(column)
-    style = Style(values, names, np.array([weights[name] for name in names]), one_scale)
-    if one_scale:
-        _balance(style, [tables.info[name].kind for name in names])
-        style.notes.append("Players are compared mainly by the mix of their events, not by how many there are.")
-    if centred:
+            values[:, position] = rescale(numbers(table[name])[rows])
+    style = Style(values, names, np.array([weights[name] for name in names]), bool(shares), notes)
+    if shares:
+        _balance(style, [info[name].kind for name in names])
+        notes.append("Players are compared mainly by the mix of their events, not by how many there are.")
+    if by_level:
         _to_one_scale(style)
-        style.notes.append("Each feature is taken against what is usual in the same segment.")
+        notes.append("Each feature is taken against what is usual in the same segment.")
     return style
 
 

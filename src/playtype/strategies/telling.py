@@ -72,7 +72,9 @@ def telling_features(
     filled = np.where(np.isnan(ranks), raw.count().to_numpy() / 2, ranks)
     within = filled - group_means(filled, labels, k)[labels]
     related = np.abs(pd.DataFrame(within).corr().fillna(0).to_numpy())
-    subjects = pd.factorize(pd.Series([(info[name].subject or name, info[name].segment) for name in names]))[0]
+    subjects = pd.factorize(pd.Series([(info[name].subject or name, info[name].segment) for name in names]))[
+        0
+    ]
     related[subjects[:, None] == subjects] = 1
     chosen, own = _picks(merits, related)
     if not chosen:

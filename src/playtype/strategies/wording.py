@@ -7,7 +7,9 @@ def number(value: float) -> str:
     """To three figures, but never rounding whole units."""
     if abs(value) >= 100:
         return f"{value:,.0f}"
-    return np.format_float_positional(value, precision=3 if abs(value) >= 1 else 2, fractional=False, trim="-")
+    return np.format_float_positional(
+        value, precision=3 if abs(value) >= 1 else 2, fractional=False, trim="-"
+    )
 
 
 def percent(share: float) -> str:

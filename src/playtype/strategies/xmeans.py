@@ -13,17 +13,14 @@ from playtype.errors import PlaytypeError
 from playtype.strategies.arrays import Floats, Ints, by_size, group_means
 
 
-def similarity(X: Floats, weights: Floats | None = None) -> Floats:
-    """For each pair of players, the weighted sum over features of ``1 - |x - y| / (max - min)``."""
-    weights = np.ones(X.shape[1]) if weights is None else weights
-    scaled = range_scaled(X) * weights
-    return np.asarray(weights.sum() - cdist(scaled, scaled, "cityblock"))
+def range_scaled(column: Floats) -> Floats:
+    """From 0 to 1, with the mean for a missing value.
 
-
-def range_scaled(X: Floats) -> Floats:
-    """Each column from 0 to 1, so that the nearest by city-block distance is the most similar."""
-    span = np.ptp(X, axis=0)
-    return np.asarray((X - X.min(axis=0)) / np.where(span > 0, span, 1))
+    Li et al.'s similarity is the weighted sum over features of ``1 - |x - y| / (max - min)``. On these columns
+    times their weights, that is the sum of the weights less the city-block distance.
+    """
+    column = np.where(np.isnan(column), np.nanmean(column), column)
+    return np.asarray((column - column.min()) / (np.ptp(column) or 1))
 
 
 def bic(X: Floats, labels: Ints) -> float:

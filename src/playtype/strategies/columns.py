@@ -1,0 +1,94 @@
+"""Which of a study's features can show a way of playing."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from playtype.features.tables import FeatureInfo
+from playtype.strategies.arrays import Floats
+
+_MOST_COLUMNS = 150
+_COVERAGE = 0.6
+"""A column that fewer players have a value in mostly tells who got that far."""
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|\W")
+_BOOKKEEPING = re.compile(
+    r"(^|_)(?<!per_)(id|uuid|version|build|seed|code|timestamp|date|year|month|day|hour|minute|second)$"
+)
+"""Columns of a ready table that say which record this is, or when it was made."""
+
+
+def numbers(column: pd.Series) -> Floats:
+    values = column.to_numpy(dtype=float, na_value=np.nan)
+    return np.where(np.isinf(values), np.nan, values)
+
+
+def varies(values: Floats) -> bool:
+    return bool(np.fmax.reduce(values) > np.fmin.reduce(values))
+
+
+def _event_counts(sample: pd.DataFrame, info: Mapping[str, FeatureInfo]) -> dict[str, str]:
+    """For each share, the count of the same event, if there is one."""
+    counts = {(info[name].subject, info[name].segment): name for name in sample if info[name].kind == "count"}
+    shares = {name: (info[name].subject, info[name].segment) for name in sample if info[name].kind == "share"}
+    return {name: counts[subject] for name, subject in shares.items() if subject[0] and subject in counts}
+
+
+def total_count(sample: pd.DataFrame, info: Mapping[str, FeatureInfo]) -> str | None:
+    """The feature that counts all events, if there is one."""
+    counts = list(_event_counts(sample, info).values())
+    everything = sample[counts].sum(axis=1)
+    others = (name for name in sample if info[name].kind == "count" and name not in counts)
+    return next(
+        (name for name in others if np.isclose(sample[name], everything, rtol=0.2).mean() > 0.8), None
+    )
+
+
+def candidates(
+    sample: pd.DataFrame,
+    info: Mapping[str, FeatureInfo],
+    weights: Mapping[str, float],
+    ready: bool,
+    zero_is_unplayed: bool,
+) -> list[str]:
+    """The columns that can show a way of playing."""
+    counts = _event_counts(sample, info)
+    amounts = {*counts.values(), total_count(sample, info)}
+    if counts:
+        amounts |= {name for name in sample if info[name].kind in ("duration", "variety")}
+    for share, count in counts.items():
+        # The share of an event that everyone does once, such as starting, only measures length.
+        if (usual := sample[count].median()) > 0 and (sample[count] == usual).mean() > 0.9:
+            amounts.add(share)
+    if ready:
+        amounts |= {name for name in sample if _BOOKKEEPING.search(_WORD_BREAK.sub("_", name).lower())}
+    names = [
+        name
+        for name in sample
+        if varies(numbers(sample[name]))
+        and weights[name] > 0
+        and (weights[name] != 1 or (name not in amounts and info[name].kind != "progress"))
+    ]
+    coverage = (sample.notna() & (sample != 0) if zero_is_unplayed else sample.notna()).mean()
+    covered = [name for name in names if coverage[name] >= _COVERAGE]
+    return covered if len(covered) >= min(len(names), 3) else names
+
+
+def leading(sample: pd.DataFrame, names: list[str], info: Mapping[str, FeatureInfo]) -> list[str]:
+    """Of too many columns, those on which most players differ, taking from each kind in turn."""
+    if len(names) <= _MOST_COLUMNS:
+        return names
+
+    def variety(name: str) -> float:
+        shares = sample[name].value_counts(normalize=True).to_numpy()
+        return float((1 - shares[0]) * sample[name].notna().mean())
+
+    table = pd.DataFrame(
+        {"kind": [info[name].kind for name in names], "variety": map(variety, names)}, index=names
+    )
+    turn = table.groupby("kind")["variety"].rank(ascending=False, method="first")
+    chosen = set(turn.nsmallest(_MOST_COLUMNS).index)
+    return [name for name in names if name in chosen]
+
+
