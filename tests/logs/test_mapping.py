@@ -4,13 +4,15 @@ import gzip
 import json
 import zipfile
 
+import duckdb
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from logfiles import Read, write
 
 from playtype.errors import PlaytypeError
-from playtype.logs import engine, limits
+from playtype.logs import engine, expressions, limits
 
 FRAME = pd.DataFrame(
     {
@@ -47,6 +49,31 @@ def test_expressions():
     assert made("epoch(strptime('1970 2', '%Y %j'))") == [86_400] * 3
 
 
+CALLS = (
+    "concat(s,s) concat_ws('-',s,s) contains(s,'b') ends_with(s,'b') instr(s,'b') lcase(s) left(s,1) len(s) "
+    "length(s) lower(s) ltrim(s,'A') md5(s) position('b'in(s)) regexp_extract(s,'(b)',1) reverse(s) "
+    "regexp_full_match(s,'b') regexp_matches(s,'b') regexp_replace(s,'b','c','g') replace(s,'b','c') "
+    "right(s,1) rtrim(s) split_part(s,'/',2) starts_with(s,'A') string_split(s,'/')[2] strip_accents(s) "
+    "strpos(s,'b') substr(s,2) substring(s,1,2) translate(s,'b','c') trim(s) ucase(s) upper(s) "
+    "json_array_length(j) json_extract(j,'$[1]') json_extract_string(j,'$[0]') j->>'$[0]' abs(n) ceil(n) "
+    "ceiling(n) exp(n) floor(n) greatest(n,10) least(n,10) ln(n) log(n) log10(n) log2(n) mod(n,2) pow(n,2) "
+    "power(n,2) round(n,1) sign(n) sqrt(n) trunc(n) n%2 if(n>1,'a','b') ifnull(s,'a') epoch(to_timestamp(n)) "
+    "date_diff('day',d::date,'2024-04-01'::date) date_part('hour',d::timestamp) day(d::date) "
+    "date_trunc('day',d::timestamp)::date epoch_ms(d::timestamp) epoch_us(d::timestamp) hour(d::timestamp) "
+    "minute(d::timestamp) month(d::date) strftime(d::date,'%Y') week(d::date) year(d::date) "
+    "year(try_strptime(s,'%Y')) extract('year'from(d::date))"
+)
+
+
+@pytest.mark.parametrize("call", CALLS.split())
+def test_each_function_does_as_in_duckdb(call):
+    row = {"s": "Ab/é", "j": '["a", 2]', "n": "2.25", "d": "2024-03-14 12:30:05"}
+    columns = {name: pa.array([value]) for name, value in row.items()}
+    ours, failed = expressions.parse(call).evaluate(columns, 1)
+    plain = duckdb.from_arrow(pa.table(columns | {"n": [2.25]})).select(call).fetchall()[0][0]
+    assert (ours[0].as_py(), failed) == (plain, None)
+
+
 def test_a_failing_expression_is_counted():
     frame = pd.DataFrame({"player": "a", "event": "e", "x": ["1"] * 9 + [None, "one"]})
     read = Read(frame, ["twice"], columns={"twice": "x * 2"})
@@ -79,6 +106,9 @@ def test_a_key_can_be_switched_off_and_used_as_a_field():
         "current_date + 1",
         "columns(*)",
         "[x for x in [1]]",
+        "what::blob::bit::varchar",
+        "cast(what as int[99999])",
+        "string_split(" * 9 + "what" + ", '')::varchar" * 9,
         "repeat(what, 1000000000)",
         "replace(" * 9 + "what" + ", 'o', 'oooooooooo')" * 9,
         "(" * 1500 + "1" + ")" * 1500,

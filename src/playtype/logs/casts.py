@@ -124,7 +124,7 @@ def _may_need_cleaning(cells: pa.Array) -> Mask:
         odd |= flags(pc.invert(pc.string_is_ascii(cells)))
     if (text == ord(".")).any():
         odd |= (last == ord("0")) & flags(pc.match_substring(cells, ".0"))
-    return odd & flags(cells.is_valid())
+    return np.asarray(odd & flags(cells.is_valid()))
 
 
 def coded(column: pa.Array, clean: Callable[[str], str | None] = as_text) -> pa.DictionaryArray:

@@ -70,12 +70,11 @@ class Delimited(TextSource):
         if not self._padded_quotes:
             with suppress(pa.ArrowInvalid):
                 for table, block in self._regular(names):
-                    if self._may_hide_rows(table):
+                    lines = _count(block, "\n")
+                    if lines + (not block.endswith(b"\n")) != len(table) and self._may_hide_rows(table):
                         break
                     row, offset, line = self._marks[-1]
-                    self._marks.append(
-                        _Mark(row + len(table), offset + len(block), line + _count(block, "\n"))
-                    )
+                    self._marks.append(_Mark(row + len(table), offset + len(block), line + lines))
                     yield self._tidy(numbered(table, row), names)
                 else:
                     return

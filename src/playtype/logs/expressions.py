@@ -36,6 +36,7 @@ _KEYWORDS = frozenset(
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Neg, exp.Pow, exp.Abs, exp.Ceil)
 _MATHS = (
     exp.Floor,
+    exp.Trunc,
     exp.Round,
     exp.Sqrt,
     exp.Ln,
@@ -62,6 +63,10 @@ _SYNTAX = (
     *(exp.Between, exp.In, exp.Func, exp.DataType, exp.DataTypeParam, exp.Bracket, exp.Slice, exp.Var),
     *(exp.JSONPath, exp.JSONPathPart, exp.Interval),
 )
+_TYPES = {*exp.DataType.NUMERIC_TYPES, *exp.DataType.TEXT_TYPES, *exp.DataType.TEMPORAL_TYPES} - {
+    exp.DType.BIT
+}
+_TYPES |= {exp.DType.BOOLEAN}
 _REFUSED = (
     exp.AggFunc,
     exp.Dot,
@@ -145,7 +150,8 @@ def _check_syntax(tree: exp.Expr) -> None:
         reads_table = isinstance(node, exp.In) and node.args.get("field")
         if isinstance(node, exp.Alias):
             raise SqlglotError
-        if bare or reads_table or isinstance(node, _REFUSED) or not isinstance(node, _SYNTAX):
+        odd_type = isinstance(node, exp.DataType) and node.this not in _TYPES
+        if bare or reads_table or odd_type or isinstance(node, _REFUSED) or not isinstance(node, _SYNTAX):
             raise PlaytypeError(
                 f"{node.sql(dialect='duckdb')[:60]!r} cannot be used here: only columns, values, operators, "
                 "case and plain functions can."
@@ -166,6 +172,8 @@ def _growth(node: exp.Expr, growth_of: Callable[[str], float]) -> float:
         everywhere = isinstance(node, exp.Replace) or node.args.get("modifiers")
         factor = len(new.name) / max(shortest, 1) if everywhere else new.name.count("\\")
         return max(parts[0], 1) * max(factor, 1)
+    if isinstance(node, exp.Split):  # as text again, each letter could gain quotes and a comma
+        return max(parts[0], 1) * 6
     joins = isinstance(node, exp.DPipe | exp.Concat | exp.ConcatWs)
     return (
         sum(parts) * (len(parts) if isinstance(node, exp.ConcatWs) and parts[0] >= 1 else 1)
