@@ -92,7 +92,7 @@ class Player:
         code = self._code
         try:
             values = code.read(event)
-        except ValueError:
+        except (ValueError, OverflowError):
             raise _unreadable(code, event) from None
         session, segment = as_text(event.get("session")), as_text(event.get("segment"))
         if session != self._session:
@@ -100,13 +100,13 @@ class Player:
         if segment is None:
             segment = self._named
         self._named = segment
-        if not code.keep((), values, segment)[0]:
+        if code.keep and not code.keep(values, segment):
             return None
         segments, new_session = self._segments, self._session_is_new
-        self._clock, (gap, inside) = code.tick(
-            self._clock, values, new_session, new_session or segment not in segments
-        )
-        ended = None
+        gap, inside, ended = math.nan, True, None
+        if code.tick:
+            new_segment = new_session or segment not in segments
+            self._clock, gap, inside = code.tick(self._clock, values, new_session, new_segment)
         if not inside or new_session or segment != self._current:
             ended = self.end_segment() if self._under_way else None
             if not inside:
@@ -123,23 +123,17 @@ class Player:
 
     def verdict(self) -> Verdict:
         """The verdict now. It is provisional while a segment is under way, whose counts are still low."""
-        return Verdict(self._code, self._totals(), self._under_way, self._current_session, self._current)
-
-    def _totals(self) -> State:
-        code, segments = self._code, self._segments
-        if not segments:
-            return self._others
-        totals: State = code.fold(
-            self._others, code.finish(segments[self._current]), self._current, len(segments) == 1
-        )
-        return totals
+        code, totals, segments, current = self._code, self._others, self._segments, self._current
+        if segments:
+            totals = code.fold(totals, segments[current], current, len(segments) == 1)
+        return Verdict(code, totals, self._under_way, self._current_session, current)
 
     def _visit(self, segment: str | None) -> None:
         if segment in self._segments and not self._session_is_new:
             self._segments[segment] = self._segments.pop(segment)
             self._refold()
             return
-        self._others = self._totals()
+        self._others = self.verdict()._totals
         if self._session_is_new:
             self._past, self._session_is_new = self._others, False
             self._current_session = self._session
@@ -151,9 +145,7 @@ class Player:
         *others, self._current = self._segments or [None]
         self._others = self._past
         for place, name in enumerate(others):
-            self._others = self._code.fold(
-                self._others, self._code.finish(self._segments[name]), name, place == 0
-            )
+            self._others = self._code.fold(self._others, self._segments[name], name, place == 0)
 
     def state(self) -> dict[str, Any]:
         """Everything that is known of the player, as data that ``json`` can write."""
@@ -212,7 +204,7 @@ def _unreadable(code: Any, event: Mapping[str, Any]) -> PlaytypeError:
             return PlaytypeError(
                 f"The event's {name!r} is {nested(event, name)!r:.60}, which is not a number."
             )
-    return PlaytypeError("The event cannot be read.")
+    return PlaytypeError("The event holds a number that is too large.")
 
 
 def _saved(names: tuple[str, ...], state: State) -> dict[str, Any]:

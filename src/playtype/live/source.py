@@ -15,12 +15,24 @@ from playtype.program.stage import Stage
 _GAP = ops.input_("gap")
 
 
+class _InlinePrinter(PythonPrinter):
+    """A call costs Python more than the commonest operations do, so those are written out."""
+
+    def form(self, node: Node) -> str:
+        if node.op == "finite":
+            return "(_x if (_x := {}) - _x == 0.0 else MISSING)"
+        if node.op == "div" and node.args[1].op == "slot":
+            return "(_x if {1} and (_x := {0} / {1}) - _x == 0.0 else MISSING)"
+        if node.op == "div" and node.args[1].op == "const" and abs(node.args[1].value or 0) >= 1:
+            return "({} / {})" if node.args[0].op != "slot" else super().form(node)
+        return super().form(node)
+
+
 def python_source(classifier: Classifier) -> str:
     """Constants and functions. They need the names in ``program.runtime`` and ``study.values``."""
     program = classifier.on_events("classify live")
     verdict = classifier.verdict
     fields = [node for node in program.inputs if node is not SEGMENT]
-    features = [ops.input_(name) for name in program.segment.outputs]
     details = {
         f"{scope} {number}": node
         for scope, fired in classifier.fired.items()
@@ -31,24 +43,16 @@ def python_source(classifier: Classifier) -> str:
     blocks = [
         _constants(classifier, {"clock": program.clock, "segment": program.segment, "totals": verdict}),
         _reader(fields),
-        _function("keep", program.keep, values=fields, given=[SEGMENT], outputs=program.keep),
+        _keep(program.keep, fields),
         _start("new_clock", program.clock),
-        _function(
-            "tick",
-            program.clock,
-            values=fields,
-            given=[NEW_SESSION, NEW_SEGMENT],
-            step=True,
-            outputs=program.clock,
-        ),
+        _tick(program.clock, fields),
         _start("new_segment", program.segment),
-        _function("step", program.segment, values=fields, given=[SEGMENT, _GAP], step=True),
-        _function("finish", program.segment, outputs=program.segment),
+        _step(program.segment, fields),
         _start("new_totals", verdict),
         ["UNPLAYED = new_totals()"],
-        _function("fold", verdict, values=features, given=[SEGMENT, NEW_SESSION], step=True),
-        _function("judge", verdict, outputs=decision),
-        _function("explain", verdict, outputs=Stage((), details, verdict.names)),
+        _fold(program.segment, verdict),
+        _reading("judge", verdict, decision),
+        _reading("explain", verdict, Stage((), details, verdict.names)),
     ]
     return "\n\n\n".join("\n".join(block) for block in blocks) + "\n"
 
@@ -86,21 +90,14 @@ def _constants(classifier: Classifier, stages: dict[str, Stage]) -> list[str]:
 
 
 def _reader(fields: Sequence[Node]) -> list[str]:
+    kinds = [(node.value, "seconds" if node is ops.input_("time") else node.type) for node in fields]
     values = []
-    for node in fields:
-        convert = "as_seconds" if node is ops.input_("time") else f"as_{node.type}"
-        values.append(
-            f"{convert}(nested(event, {node.value!a}))"
-            if "." in node.value
-            else f"{convert}(get({node.value!a}))"
-        )
-    kinds = [ascii((node.value, "seconds" if node is ops.input_("time") else node.type)) for node in fields]
-    return [
-        f"FIELDS = {_tuple(kinds)}",
-        "",
-        "",
-        *_body("def read(event):", ["get = event.get", f"return {_tuple(values)}"]),
-    ]
+    for name, kind in kinds:
+        given = f"nested(event, {name!a})" if "." in name else f"get({name!a})"
+        plain = f"float(x) if type(x := {given}) in NUMBERS and x - x == 0 else as_{kind}(x)"
+        values.append(f"as_text({given})" if kind == "text" else plain)
+    constants = ["NUMBERS = frozenset((int, float))", f"FIELDS = {_tuple([*map(ascii, kinds)])}", "", ""]
+    return constants + _body("def read(event):", ["get = event.get", f"return {_tuple(values)}"])
 
 
 def _start(name: str, stage: Stage) -> list[str]:
@@ -109,29 +106,75 @@ def _start(name: str, stage: Stage) -> list[str]:
     )
 
 
-def _function(
-    name: str,
-    stage: Stage,
-    *,
-    values: Sequence[Node] | None = None,
-    given: Sequence[Node] = (),
-    step: bool = False,
-    outputs: Stage | None = None,
-) -> list[str]:
-    """Takes the state, a tuple of inputs and further inputs; gives the new state, the outputs, or both."""
-    printer = PythonPrinter()
-    parameters = ["state", *["values"] * (values is not None), *map(printer.variable, given)]
-    lines = []
-    if values and not set(values).isdisjoint(stage.inputs):
-        lines.append(f"{_tuple([printer.variable(node) for node in values])} = values")
-    state = _tuple([printer.variable(slot.node) for slot in stage.slots])
-    lines += [f"{state} = state"] * bool(stage.slots)
-    results = []
-    if step:
-        lines += printer.statements(step_code(stage))
-        results.append(state)
-    if outputs:
-        code = output_code(outputs)
-        lines += printer.statements(code)
-        results.append(_tuple([printer.expression(node) for node in code.results.values()]))
-    return _body(f"def {name}({', '.join(parameters)}):", [*lines, f"return {', '.join(results)}"])
+class _Function:
+    """A function being written. A state is a tuple, which is unpacked into locals and packed again."""
+
+    def __init__(self, name: str, *parameters: str | Node) -> None:
+        self._printer = _InlinePrinter()
+        given = (part if isinstance(part, str) else self._printer.variable(part) for part in parameters)
+        self._header = f"def {name}({', '.join(given)}):"
+        self._lines: list[str] = []
+
+    def unpack(self, name: str, nodes: Sequence[Node]) -> None:
+        self._lines += [f"{_tuple([*map(self._printer.variable, nodes)])} = {name}"] * bool(nodes)
+
+    def step(self, stage: Stage) -> str:
+        """Update the state's locals, and give the new state."""
+        self._lines += self._printer.statements(step_code(stage))
+        return _tuple([*map(self._printer.variable, _state(stage))])
+
+    def outputs(self, stage: Stage) -> list[str]:
+        code = output_code(stage)
+        self._lines += self._printer.statements(code)
+        return [*map(self._printer.expression, code.results.values())]
+
+    def bind(self, nodes: Sequence[Node], values: Sequence[str]) -> None:
+        self._lines += [
+            f"{self._printer.variable(n)} = {value}" for n, value in zip(nodes, values, strict=True)
+        ]
+
+    def returning(self, *results: str) -> list[str]:
+        return _body(self._header, [*self._lines, f"return {', '.join(results)}"])
+
+
+def _state(stage: Stage) -> list[Node]:
+    return [slot.node for slot in stage.slots]
+
+
+def _keep(stage: Stage, fields: Sequence[Node]) -> list[str]:
+    if stage.outputs["keep"] is ops.TRUE:
+        return ["keep = None"]
+    function = _Function("keep", "values", SEGMENT)
+    function.unpack("values", fields)
+    return function.returning(*function.outputs(stage))
+
+
+def _tick(stage: Stage, fields: Sequence[Node]) -> list[str]:
+    if not stage.slots:
+        return ["tick = None"]
+    function = _Function("tick", "state", "values", NEW_SESSION, NEW_SEGMENT)
+    function.unpack("values", fields)
+    function.unpack("state", _state(stage))
+    return function.returning(function.step(stage), *function.outputs(stage))
+
+
+def _step(stage: Stage, fields: Sequence[Node]) -> list[str]:
+    function = _Function("step", "state", "values", SEGMENT, _GAP)
+    function.unpack("values", fields)
+    function.unpack("state", _state(stage))
+    return function.returning(function.step(stage))
+
+
+def _fold(segment: Stage, verdict: Stage) -> list[str]:
+    """Works out a segment's features, and adds them to the totals."""
+    function = _Function("fold", "totals", "state", SEGMENT, NEW_SESSION)
+    function.unpack("state", _state(segment))
+    function.bind([*map(ops.input_, segment.outputs)], function.outputs(segment))
+    function.unpack("totals", _state(verdict))
+    return function.returning(function.step(verdict))
+
+
+def _reading(name: str, verdict: Stage, outputs: Stage) -> list[str]:
+    function = _Function(name, "totals")
+    function.unpack("totals", _state(verdict))
+    return function.returning(_tuple(function.outputs(outputs)))

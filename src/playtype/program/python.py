@@ -10,7 +10,7 @@ from playtype.program.printer import Names, Printer
 from playtype.program.schedule import Code
 from playtype.program.stage import Slot, Update
 
-_RESERVED = {*keyword.kwlist, *vars(runtime), "abs", "set", "int", "state", "inputs", "values"}
+_RESERVED = {*keyword.kwlist, *vars(runtime), "abs", "set", "int", "state", "totals", "values"}
 
 
 class PythonPrinter(Printer):
