@@ -1,4 +1,4 @@
-"""The strategy finder's speed beside other ways of choosing the number of clusters, and at a million players."""
+"""The strategy finder's speed beside other ways to choose k, and at a million players."""
 
 import resource
 import shutil

@@ -98,8 +98,8 @@ def test_attributes_get_the_test_of_their_kind_and_a_correction():
     found = compare_attributes(
         table, {"age": "numeric", "grade": "ordinal", "same": "numeric"}, LABELS, NAMES
     )
-    welch = stats.f_oneway(*(age[LABELS == label] for label in range(3)), equal_var=False).pvalue
-    ranks = stats.kruskal(*(grade[LABELS == label] for label in range(3))).pvalue
+    welch = stats.f_oneway(*(age[label == LABELS] for label in range(3)), equal_var=False).pvalue
+    ranks = stats.kruskal(*(grade[label == LABELS] for label in range(3))).pvalue
     assert [one["p_corrected"] for one in found] == pytest.approx([2 * welch, ranks, None])
     assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
 

@@ -76,7 +76,7 @@ def by_default(
         style.notes.append("Counts and times are taken against those of players who played as much.")
     found = _found(style, amount, k, seed)
 
-    if found.structure == "none" and level is not None and not style.one_scale:
+    if found.structure == "none" and level is not None:
         plain = _found(style_table(tables, activity, weights), amount, k, seed)
         return replace(plain, amount_only=True) if plain.structure != "none" else found
     # Real groups may well differ in how much they play. Arbitrary styles should not be cut along it.
@@ -100,7 +100,7 @@ def _take_out(style: Style, influences: list[Floats]) -> None:
 def by_paper(
     tables: FeatureTables, activity: Activity, weights: Mapping[str, float], k: int | None, seed: int
 ) -> Clustering:
-    """X-means on the features scaled to their range and weighted, each player going to the most similar centre."""
+    """X-means on range-scaled, weighted features, with each player going to the most similar centre."""
     table = tables.players
     names = [name for name in table if weights[name] > 0 and varies(numbers(table[name]))]
     values = np.zeros((len(table), max(1, len(names))), dtype=np.float32, order="F")
@@ -117,10 +117,9 @@ def by_paper(
 
     model = fitted(sample, 10)
     labels = np.concatenate([model.predict(block) for block in blocks(values)])
-    distances = sum(
-        np.abs(column - centres[labels])
-        for column, centres in zip(values.T, model.cluster_centers_.T, strict=True)
-    )
+    distances = np.zeros(len(values))
+    for column, centres in zip(values.T, model.cluster_centers_.T, strict=True):
+        distances += np.abs(column - centres[labels])
     order = by_size(labels, model.n_clusters_)
     labels = order[labels]
     references = [np.sort(distances[labels == label]) for label in range(model.n_clusters_)]

@@ -90,5 +90,3 @@ def leading(sample: pd.DataFrame, names: list[str], info: Mapping[str, FeatureIn
     turn = table.groupby("kind")["variety"].rank(ascending=False, method="first")
     chosen = set(turn.nsmallest(_MOST_COLUMNS).index)
     return [name for name in names if name in chosen]
-
-

@@ -1,6 +1,5 @@
 """Each strategy in figures, in a sentence and in a short name."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -91,41 +90,33 @@ def sentence(defining: list[str], features: list[StrategyFeature], profiles: lis
         text = own["text"][0].lower() + own["text"][1:] if own["text"][1:2].islower() else own["text"]
         clause = f"{text} ({against}{'' if position else ' for the others'})"
         sides.setdefault("high" if own["difference"] > 0 else "low", []).append(clause)
-    return f"These players are {', and '.join(f'{side} on {listed(clauses)}' for side, clauses in sides.items())}."
+    halves = (f"{side} on {listed(clauses)}" for side, clauses in sides.items())
+    return f"These players are {', and '.join(halves)}."
 
 
-def _phrase(about: FeatureInfo, high: bool) -> str:
-    subject = about.subject if about.subject and about.kind in _QUANTITIES else None
-    if subject is None:
-        name = about.name.removesuffix(f"@{about.segment}")
-        subject = name.replace("_", " ")
-    words = ("more", "less") if about.kind in _QUANTITIES else ("high", "low")
-    place = (
-        ""
-        if about.segment is None
-        else f" in segment {about.segment}"
-        if about.segment.isdigit()
-        else f" in {about.segment}"
-    )
-    return f"{words[not high]} {subject}{place}"
+def _phrase(about: FeatureInfo, high: bool, placed: bool) -> str:
+    if about.kind in _QUANTITIES and about.subject:
+        phrase = f"{'more' if high else 'less'} {about.subject}"
+    else:
+        phrase = (
+            f"{'high' if high else 'low'} {about.name.removesuffix(f'@{about.segment}').replace('_', ' ')}"
+        )
+    return f"{phrase} in segment {about.segment}" if placed and about.segment else phrase
 
 
 def short_names(defining: list[list[tuple[str, bool]]], info: Mapping[str, FeatureInfo]) -> list[str]:
-    """From each strategy's most telling feature, and as many more as it takes to make the names differ."""
+    """From each strategy's most telling feature, and as much more as it takes to make the names differ."""
     if len(defining) == 1:
         return ["All players"]
     # What players do says more than what they leave undone.
     ordered = [sorted(own[:2], key=lambda pick: not pick[1]) + own[2:] for own in defining]
-    phrases = [[_phrase(info[name], high) for name, high in own] or ["middle of the road"] for own in ordered]
-    names = [own[0] for own in phrases]
-    for length in (2, 3):
-        uses = Counter(names)
-        names = [
-            ", ".join(own[:length]) if uses[name] > 1 else name
-            for name, own in zip(names, phrases, strict=True)
-        ]
-    uses = Counter(names)
-    names = [
-        f"{name} ({names[: at + 1].count(name)})" if uses[name] > 1 else name for at, name in enumerate(names)
+    names = [""] * len(defining)
+    for length, placed in ((1, False), (2, False), (3, False), (1, True), (3, True)):
+        for at in [at for at, name in enumerate(names) if names.count(name) > 1]:
+            phrases = [_phrase(info[name], high, placed) for name, high in ordered[at][:length]]
+            name = ", ".join(phrases) or "middle of the road"
+            names[at] = name[0].upper() + name[1:]
+    return [
+        f"{name} ({names[: at + 1].count(name)})" if names.count(name) > 1 else name
+        for at, name in enumerate(names)
     ]
-    return [name[0].upper() + name[1:] for name in names]

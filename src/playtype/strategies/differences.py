@@ -198,5 +198,6 @@ def _contrast(comparison: Comparison, means: pd.Series, names: list[str]) -> str
     high, low = np.nanargmax(shares[:, level]), np.nanargmin(shares[:, level])
     return (
         f"The strategies differ in {name}: it is “{comparison['levels'][level]}” for "
-        f"{percent(shares[high, level])} of “{names[high]}” and {percent(shares[low, level])} of “{names[low]}”."
+        f"{percent(shares[high, level])} of “{names[high]}” "
+        f"and {percent(shares[low, level])} of “{names[low]}”."
     )

@@ -243,7 +243,10 @@ def _quitters(activity: Activity, name: str) -> Quitters | None:
         return None
     share = size / len(activity.quit)
     who = f"{size:,} player{'s' * (size > 1)} ({percent(share)})"
-    text = f"{who} {activity.quitting}, too little to show a way of playing, and {'are' if size > 1 else 'is'} set apart as “{name}”."
+    verb = "are" if size > 1 else "is"
+    text = (
+        f"{who} {activity.quitting}, too little to show a way of playing, and {verb} set apart as “{name}”."
+    )
     return Quitters(name=name, size=size, share=share, sentence=text)
 
 

@@ -83,14 +83,21 @@ class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if not self.standardize:
             weights *= [scale.spread * scale.span for _, scale in self._scales]
             # A gap in a feature that hardly varies is no gap on the common scale.
-            blurred += 0.25 * np.sqrt(np.square(weights.max(initial=0) / weights) - 1) * random.normal(size=scores.shape)
+            blurred += (
+                0.25
+                * np.sqrt(np.square(weights.max(initial=0) / weights) - 1)
+                * random.normal(size=scores.shape)
+            )
         # The tables are small, and threads would only wait for each other.
         with _THREADS.limit(limits=1):
-            groups = self._groups(blurred, random) if self._scales else None
+            groups = self._groups(blurred, self.max_clusters, random) if self._scales else None
             if groups and not self.standardize and not _substantial(groups, scores, weights, random):
                 groups = None
             if groups:
-                held = _stability(groups, scores, lambda rows: self._groups(blurred[rows], random), random)
+                most = min(self.max_clusters, len(groups.homes) + 2)
+                held = _stability(
+                    groups, scores, lambda rows: self._groups(blurred[rows], most, random), random
+                )
                 groups = groups if held[0] >= self.min_stability else None
             self._model: Groups | Styles
             self.structure_: Structure
@@ -144,7 +151,9 @@ class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         kept: dict[float, tuple[int, Scale]] = {}
         for column in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]:
             if scale := Scale.fit(sample[:, column], straighten=self.standardize):
-                kept.setdefault(round(probe @ np.nan_to_num(scale(sample[:, column])), 6), (column, scale))
+                kept.setdefault(
+                    round(float(probe @ np.nan_to_num(scale(sample[:, column]))), 6), (column, scale)
+                )
         return [kept[key] for key in sorted(kept)]
 
     def _without_outliers(self, sample: Floats) -> tuple[Floats, Flags]:
@@ -157,9 +166,9 @@ class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             return sample, wild
         return sample[~outliers], wild[~outliers]
 
-    def _groups(self, blurred: Floats, random: np.random.Generator) -> Groups | None:
+    def _groups(self, blurred: Floats, most: int, random: np.random.Generator) -> Groups | None:
         piles = np.array([scale.pile for _, scale in self._scales])
-        return find_groups(blurred, piles, self.max_clusters, random, self.n_clusters)
+        return find_groups(blurred, piles, most, random, self.n_clusters)
 
     def _scores(self, X: Floats, columns: Ints, blur: Floats | None = None) -> Floats:
         scores = np.empty((len(X), len(columns)), order="F")

@@ -7,37 +7,35 @@ _FEW_PLAYERS = 30
 _RESTATED = 0.5
 _NOTABLE_SHARE = 0.25
 _MOST_DIFFERENCES = 3
+_STRUCTURES = {
+    "kept whole": "The players are kept as one group, as asked, though they do differ in how they play.",
+    "one": "No strategies were found: the players' features show neither groups nor a common pattern.",
+    "too few": "No strategies were found, but among only {players} players few could show.",
+    "paper": "X-means splits the players into {k} clusters. It does not check for gaps between them.",
+    "amount": "The players differ in how much they play, but not clearly in how they play. "
+    "The {k} parts here go by amount of play, and are not strategies.",
+    "none": "The players are cut into {k} parts, as asked, but show no pattern: the parts are arbitrary.",
+    "continuum": "The players differ by degrees, with no gaps between them. "
+    "They are cut into {k} styles, whose borders are arbitrary.",
+    "forced": "The players fall into separate groups. "
+    "They are cut into {k}, as asked, which may not be how many there are.",
+    "groups": "The players fall into {k} separate groups, each with its own strategy.",
+}
 
 
 def structure_text(
     structure: Structure, method: Method, k: int, players: int, forced: bool, amount_only: bool
 ) -> str:
-    if k == 1 and forced and structure != "none":
-        return "The players are kept as one group, as asked, though they do differ in how they play."
-    if k == 1:
-        caveat = (
-            f" With only {players} players, only very plain groups could show."
-            if players < _FEW_PLAYERS
-            else ""
-        )
-        return f"No strategies were found: the players' features show neither groups nor a common pattern.{caveat}"
-    if method == "paper":
-        return f"X-means splits the players into {k} clusters. It does not check that there are gaps between them."
-    if amount_only:
-        return (
-            f"The players differ in how much they play, but not clearly in how they play. The {k} parts here go by "
-            "amount of play, and are not strategies."
-        )
-    if structure == "none":
-        return f"The players are cut into {k} parts, as asked, but show no groups or pattern: the parts are arbitrary."
-    if structure == "continuum":
-        return (
-            f"The players differ by degrees, with no gaps between them. They are cut into {k} styles, "
-            "whose borders are arbitrary."
-        )
-    if forced:
-        return f"The players fall into separate groups. They are cut into {k}, as asked, which may not be their number."
-    return f"The players fall into {k} separate groups, each with its own strategy."
+    cases = {
+        "kept whole": k == 1 and forced and structure != "none",
+        "too few": k == 1 and players < _FEW_PLAYERS,
+        "one": k == 1,
+        "paper": method == "paper",
+        "amount": amount_only,
+        "forced": forced and structure == "groups",
+    }
+    case = next((case for case, holds in cases.items() if holds), structure)
+    return _STRUCTURES[case].format(k=k, players=players)
 
 
 def restated(comparisons: list[Comparison]) -> list[str]:
@@ -78,8 +76,8 @@ def _cautions(summary: Summary) -> list[str]:
     ]
     if summary["restated"]:
         cautions.append(
-            f"The strategies largely restate {listed(summary['restated'])}, so they may reflect that rather than "
-            "the players' own choices."
+            f"The strategies largely restate {listed(summary['restated'])}, so they may reflect that "
+            "rather than the players' own choices."
         )
     return cautions
 

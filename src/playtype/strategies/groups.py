@@ -15,7 +15,7 @@ _WIDEST = 40
 _MOST_FEATURES = 12
 _RIDGE = 0.003
 """Added to each variance, so that repeated features and piles of equal values cannot score without limit."""
-_PATIENCE = 4
+_PATIENCE = 3
 _ROUNDS = 12
 
 # These were set on the simulated problems of benchmarks/quality_strategies.py. Gaps run from 1 to 2.5.
@@ -93,7 +93,7 @@ class _Search:
         )
 
     def _refill(self, labels: Ints, k: int) -> None:
-        """Draws each missing value given its cluster and the other features: one fixed value would pile up."""
+        """Draws each missing value given its cluster and the other features: a fixed one would pile up."""
         n, width = self.scores.shape
         known = ~self.missing
         seen = group_means(known.astype(float), labels, k)
@@ -156,7 +156,7 @@ class _Search:
         found = {1: settle(self.evidence, self.whole, 1, 0)}
         best, top = 1, 0.0
         for k in range(2, most + 1):
-            if k > max(best + _PATIENCE, least, 8 * self.few) or not (
+            if k > max(best + _PATIENCE + (best == 1), least, 8 * self.few) or not (
                 grown := self._best(self._splits(found[k - 1]), k)
             ):
                 break

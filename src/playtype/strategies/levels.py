@@ -1,4 +1,4 @@
-"""Features against what is usual in each segment, so that getting further does not pass for playing differently."""
+"""Features against what is usual in each segment, so that progress does not pass for style."""
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ class Levels:
         events = np.nan_to_num(numbers(segments[total])) if self.counted else np.ones(len(segments))
         self.events = (player >= 0) * events
         # A segment left after an event or two says little of how someone plays.
-        self.weight = self.events / (events + max(1, np.median(events)))
+        self.weight = self.events / (events + max(1.0, float(np.median(events))))
 
     def _usual(self, values: Floats, weight: Floats, prior: float) -> Floats:
         """For each row, its level's mean, drawn toward the overall mean with the weight ``prior``."""

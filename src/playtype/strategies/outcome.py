@@ -138,6 +138,7 @@ def compare_label(
         if min(known) * len(known) >= ALPHA:
             found["significant"] = False
             found["sentence"] = (
-                f"Once {baseline.name} is allowed for, the strategies show no clear difference in {label.name}."
+                f"Once {baseline.name} is allowed for, "
+                f"the strategies show no clear difference in {label.name}."
             )
     return found

@@ -97,17 +97,17 @@ class Scale:
         return cls(values[0], span, step, offset, power, floor, bent.mean(), bent.std(), top)
 
     def _places(self, column: Floats) -> Floats:
-        return ((column.astype(float) - self.low) / self.span).round(_ROUNDING)
+        return np.asarray((column.astype(float) - self.low) / self.span).round(_ROUNDING)
 
     def __call__(self, column: Floats, blur: Floats | None = None) -> Floats:
-        """Standard scores. ``blur``, uniform from 0 to 1, spreads ties out so that they do not pass for groups."""
+        """Standard scores. ``blur``, uniform from 0 to 1, keeps ties from passing for groups."""
         places = self._places(column)
         moved = places.clip(min=0) + (0 if blur is None else self.step * (blur - 0.5))
         bent = _bent(moved + self.offset, self.power).clip(max=self.fence)
         if self.floor:
             bottom, top = self.floor
             bent = np.where(places <= 0, bottom + (top - bottom) * (0.5 if blur is None else blur), bent)
-        return (bent - self.centre) / self.spread
+        return np.asarray((bent - self.centre) / self.spread)
 
     def wild(self, column: Floats) -> Flags:
         places = self._places(column)

@@ -7,9 +7,9 @@ from sklearn.metrics import adjusted_rand_score
 
 from playtype.strategies.arrays import Floats, Ints
 
-_RESAMPLES = 8
+_RESAMPLES = 6
 _SHARE = 0.8
-_MOST_ROWS = 500
+_MOST_ROWS = 400
 
 
 def bootstraps(players: int, random: np.random.Generator) -> list[Ints]:
@@ -35,7 +35,7 @@ def agreement(labels: Ints, k: int, reruns: Iterable[Ints]) -> tuple[float, Floa
 
 
 def typicality(labels: Ints, distances: Floats, references: list[Floats]) -> Floats:
-    """The share of a group's members, given as sorted distances, who lie at least as far out as each player."""
+    """The share of a group, given as sorted distances, that lies at least as far out as each player."""
     shares = np.zeros(len(labels))
     for label, reference in enumerate(references):
         members = labels == label

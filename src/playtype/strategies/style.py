@@ -47,8 +47,14 @@ def style_table(tables: FeatureTables, activity: Activity, weights: Mapping[str,
     table, info, rows = tables.players, tables.info, np.flatnonzero(~activity.quit)
     sample = table.iloc[rows[even_steps(len(rows), _SAMPLE)]].astype(float)
     ready = tables.activity is None
-    names = leading(sample, candidates(sample, info, weights, ready, ready and activity.progress is not None), info)
-    levels = None if tables.segments is None else Levels(tables.segments, table.index[rows], total_count(sample, info))
+    names = leading(
+        sample, candidates(sample, info, weights, ready, ready and activity.progress is not None), info
+    )
+    levels = (
+        None
+        if tables.segments is None
+        else Levels(tables.segments, table.index[rows], total_count(sample, info))
+    )
     shares, notes = [name for name in names if info[name].kind in _SHARES], []
     if shares and levels and len(rows) >= _ENOUGH_TO_TEST and not levels.beyond_chance(shares):
         names, shares = [name for name in names if name not in shares], []
@@ -81,7 +87,7 @@ def comparable(style: Style, rows: Ints) -> Floats:
 
 def _within_float32(column: Floats) -> Floats:
     """Scaled by a power of two, which loses nothing."""
-    return np.ldexp(column, -np.frexp(np.nan_to_num(np.fmax.reduce(np.abs(column))))[1])
+    return np.asarray(np.ldexp(column, -np.frexp(np.nan_to_num(np.fmax.reduce(np.abs(column))))[1]))
 
 
 def _balance(style: Style, kinds: list[str]) -> None:
@@ -134,7 +140,7 @@ def _to_one_scale(style: Style) -> None:
 
 def without(style: Style, columns: Ints, influences: list[Floats]) -> None:
     """Leaves in each of the columns only what the influences do not account for."""
-    terms = [np.ones(len(style.values))]
+    terms: list[Floats] = [np.ones(len(style.values))]
     for influence in influences:
         score = np.nan_to_num(_standard(influence))
         terms += [score, np.abs(score - np.median(score))] if len(score) >= 100 else [score]

@@ -11,7 +11,7 @@ from playtype.strategies.arrays import Floats, Ints, group_means
 from playtype.strategies.cfs import CFS
 
 _EACH = 3
-_MOST = 8
+_MOST = 7
 _NOTABLE = 0.4
 """The least difference from the other players worth a mention, in standard deviations."""
 _REDUNDANT = 0.7
@@ -28,7 +28,7 @@ def _contrasts(table: Floats, labels: Ints, k: int) -> Floats:
     frame = pd.DataFrame(table)
     scores = ((frame - frame.mean()) / frame.std()).fillna(0).to_numpy()
     others = 1 - np.bincount(labels, minlength=k) / len(labels)
-    return group_means(scores, labels, k) / others.clip(min=1e-9)[:, None]
+    return np.asarray(group_means(scores, labels, k) / others.clip(min=1e-9)[:, None])
 
 
 def _agreed(first: Floats, *others: Floats) -> Floats:
@@ -37,7 +37,7 @@ def _agreed(first: Floats, *others: Floats) -> Floats:
     return np.asarray(np.sign(first) * (stacked * np.sign(first)).min(axis=0).clip(min=0))
 
 
-def _picks(merits: Floats, related: Floats) -> tuple[list[int], list[list[int]]]:
+def _picks(merits: Floats, related: Floats, subjects: Ints) -> tuple[list[int], list[list[int]]]:
     """Strategies take turns to pick their most telling feature, so that each gets its best."""
     chosen: list[int] = []
     own: list[list[int]] = [[] for _ in merits]
@@ -49,7 +49,7 @@ def _picks(merits: Floats, related: Floats) -> tuple[list[int], list[list[int]]]
                 fits = feature in chosen or (
                     (turn == 0 or len(chosen) < _MOST) and not (related[feature, chosen] > _REDUNDANT).any()
                 )
-                if fits and feature not in picked:
+                if fits and subjects[feature] not in subjects[picked]:
                     picked.append(feature)
                     chosen += [] if feature in chosen else [feature]
                     break
@@ -76,7 +76,7 @@ def telling_features(
         0
     ]
     related[subjects[:, None] == subjects] = 1
-    chosen, own = _picks(merits, related)
+    chosen, own = _picks(merits, related, np.array([info[name].subject or name for name in names]))
     if not chosen:
         chosen = [int(np.abs(contrasts).max(axis=0).argmax())]
     return _telling(names, chosen, own, contrasts)

@@ -16,8 +16,8 @@ from playtype.strategies.arrays import Floats, Ints, by_size, group_means
 def range_scaled(column: Floats) -> Floats:
     """From 0 to 1, with the mean for a missing value.
 
-    Li et al.'s similarity is the weighted sum over features of ``1 - |x - y| / (max - min)``. On these columns
-    times their weights, that is the sum of the weights less the city-block distance.
+    Li et al.'s similarity is the weighted sum over features of ``1 - |x - y| / (max - min)``. On these
+    columns times their weights, that is the sum of the weights less the city-block distance.
     """
     column = np.where(np.isnan(column), np.nanmean(column), column)
     return np.asarray((column - column.min()) / (np.ptp(column) or 1))
