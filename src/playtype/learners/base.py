@@ -51,7 +51,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The coded values and labels. Sets ``coding_``, ``classes_`` and what is known of the columns."""
         # scikit-learn's checks take longer than growing a small tree, and plain arrays need none of them.
         if _is_plain(X) and type(y) is np.ndarray and y.shape == X.shape[:1] and y.dtype.kind in "iubU":
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_ = X.shape[1]
             self.coding_ = Coding(tuple(f"x{place}" for place in range(X.shape[1])), {})
             values = np.array(X.T, np.float64, order="C")

@@ -8,9 +8,10 @@ import numpy as np
 
 from playtype.learners.base import TableClassifier, require
 from playtype.learners.coding import Cases, Floats, Ints
+from playtype.learners.collapsing import collapsed, prune_globally
 from playtype.learners.grower import grow
 from playtype.learners.kernels import kernel
-from playtype.learners.pruning import collapsed, prune_globally, prune_locally
+from playtype.learners.pruning import prune_locally
 from playtype.learners.splits import Growth
 from playtype.learners.tree import LEAF, Tree, class_shares, compacted
 
@@ -137,7 +138,8 @@ def committee_shares(trees: list[Tree], values: Floats) -> Floats:
     votes = _vote(trees[0], values)
     for tree in trees[1:]:
         votes += _vote(tree, values)
-    return votes / votes.sum(axis=1, keepdims=True)
+    votes /= votes.sum(axis=1, keepdims=True)
+    return votes
 
 
 class C50Classifier(TableClassifier):

@@ -13,16 +13,8 @@ import numpy as np
 
 from playtype.learners.coding import Cases, Floats, Ints, Rows
 from playtype.learners.kernels import inner, kernel
-from playtype.learners.splits import (
-    TINY,
-    Growth,
-    Tests,
-    blank_tests,
-    group_codes,
-    halve_codes,
-    tabulate,
-    test_number,
-)
+from playtype.learners.splits import TINY, Growth, Tests, blank_tests, cut_number
+from playtype.learners.subsets import group_codes, halve_codes, tabulate
 from playtype.learners.tree import LEAF, MISSING, Routes, Tree, branch_of
 
 _NO_ROOM = -1
@@ -68,7 +60,7 @@ def grow(cases: Cases, weights: Floats, growth: Growth, features: Ints | None = 
         )
         size = _grow(cases, weights, growth, tree, tests, work)
         if size != _NO_ROOM:
-            return Tree(*(column[:size] for column in tree))
+            return Tree._make(column[:size] for column in tree)
         nodes, room = 4 * nodes, 4 * room
 
 
@@ -88,7 +80,7 @@ def _test_features(cases: Cases, node: int, growth: Growth, tree: Tree, tests: T
         if end == start or column[rows[start]] == column[rows[end - 1]]:
             continue
         if cases.levels[feature] == 0:
-            test_number(cases, feature, rows[start:end], known, weight, growth, tests)
+            cut_number(cases, feature, rows[start:end], known, weight, growth, tests)
             continue
         tabulate(cases, feature, rows[start:end], tests)
         if growth.gini:

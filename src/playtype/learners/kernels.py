@@ -10,6 +10,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels work in arrays that their callers allocate. That lets Numba leave out reference counting, which
 # would otherwise be much of both the time to compile and the time to grow a small tree.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_INNER: dict[str, Any] = {"no_cpython_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -19,4 +20,4 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """A compiled function that only kernels call. It is cached as part of them."""
-    return cast(Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, njit(**_OPTIONS, **_INNER)(function))

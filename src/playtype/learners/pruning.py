@@ -1,14 +1,16 @@
-"""C5.0's pruning: collapsing, local pruning with subtree raising, and global pruning."""
+"""C5.0's local pruning, with subtree raising."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from playtype.learners.coding import Cases, Floats, Ints, Rows
+from playtype.learners.collapsing import collapsed
 from playtype.learners.grower import grow
 from playtype.learners.kernels import inner, kernel
-from playtype.learners.splits import TINY, Growth
+from playtype.learners.pessimism import Pessimism, as_it_stands, as_leaf, total_weight
+from playtype.learners.splits import Growth
 from playtype.learners.tree import (
     LEAF,
     MISSING,
@@ -23,20 +25,6 @@ from playtype.learners.tree import (
 _UNGROWN = -2
 _DONE, _NO_ROOM, _REGROW = range(3)
 _MARGIN = 0.1
-_DEVIATES = (
-    (0, 0.001, 0.005, 0.01, 0.05, 0.1, 0.2, 0.4, 1),
-    (4, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0),
-)
-
-
-class Pessimism(NamedTuple):
-    confidence: float
-    deviate: float
-    min_cases: float
-
-    @classmethod
-    def of(cls, confidence: float, min_cases: float) -> "Pessimism":
-        return cls(float(confidence), float(np.interp(confidence, *_DEVIATES)), min_cases)
 
 
 class _Walk(NamedTuple):
@@ -62,73 +50,6 @@ class _Walk(NamedTuple):
     held: Floats
 
 
-@kernel
-def extra_errors(weight: float, errors: float, pessimism: Pessimism) -> float:
-    """What to add to a leaf's training errors to reach the upper end of their confidence interval."""
-    if weight <= TINY:
-        return 0.0
-    flawless: float = weight * (1 - pessimism.confidence ** (1 / weight))
-    if errors < 1e-6:
-        return flawless
-    between = errors < 1 and weight > 1
-    wrong, z = 1.0 if between else errors, pessimism.deviate
-    if wrong + 0.5 >= weight:
-        extra = 0.67 * (weight - wrong)
-    else:
-        e = wrong + 0.5
-        upper = e + z * z / 2 + z * math.sqrt(e * (1 - e / weight) + z * z / 4)
-        extra = weight * upper / (weight + z * z) - wrong
-    return flawless + errors * (extra - flawless) if between else extra
-
-
-@kernel
-def _collapse(tree: Tree, errors: Floats) -> None:
-    for node in range(len(tree.feature) - 1, -1, -1):
-        errors[node] = leaf_errors(tree.counts, node)
-        if tree.feature[node] != LEAF:
-            below = 0.0
-            for child in range(tree.first[node], tree.first[node] + tree.branches[node]):
-                below += errors[child]
-            if below >= 0.999 * errors[node]:
-                tree.feature[node] = LEAF
-            else:
-                errors[node] = below
-
-
-def collapsed(tree: Tree) -> Tree:
-    """Make a leaf of each subtree that has no fewer training errors than a leaf would."""
-    _collapse(tree, np.empty(len(tree.feature)))
-    return tree
-
-
-@inner
-def _total(counts: Floats, node: int) -> float:
-    total = 0.0
-    for label in range(counts.shape[1]):
-        total += counts[node, label]
-    return total
-
-
-@inner
-def _as_leaf(counts: Floats, node: int, pessimism: Pessimism) -> float:
-    errors = leaf_errors(counts, node)
-    return errors + extra_errors(_total(counts, node), errors, pessimism)
-
-
-@inner
-def _as_it_stands(tree: Tree, node: int, counts: Floats, estimate: Floats, pessimism: Pessimism) -> float:
-    if tree.feature[node] == LEAF:
-        return _as_leaf(counts, node, pessimism)
-    total = light = light_errors = 0.0
-    for child in range(tree.first[node], tree.first[node] + tree.branches[node]):
-        if _total(counts, child) < pessimism.min_cases - TINY:
-            light += _total(counts, child)
-            light_errors += leaf_errors(counts, child)
-        else:
-            total += estimate[child]
-    return total + light_errors + extra_errors(light, light_errors, pessimism)
-
-
 @inner
 def _as_branch(cases: Cases, tree: Tree, child: int, walk: _Walk, pessimism: Pessimism) -> float:
     """The estimate if one branch took all the cases. It has counted its own, so only the others are sent."""
@@ -149,7 +70,7 @@ def _as_branch(cases: Cases, tree: Tree, child: int, walk: _Walk, pessimism: Pes
                 walk.trial_counts[walk.nodes[step], cases.labels[row]] += walk.shares[step]
     for place in range(size - 1, -1, -1):
         below = walk.subtree[place]
-        walk.trial[below] = _as_it_stands(tree, below, walk.trial_counts, walk.trial, pessimism)
+        walk.trial[below] = as_it_stands(tree, below, walk.trial_counts, walk.trial, pessimism)
     return float(walk.trial[child])
 
 
@@ -169,8 +90,8 @@ def _settle(cases: Cases, tree: Tree, walk: _Walk, pessimism: Pessimism) -> None
     """Keep a node whose children are pruned, make it a leaf, or raise a branch and start on it again."""
     top = walk.depth[0]
     node = walk.node[top]
-    leaf = _as_leaf(tree.counts, node, pessimism)
-    subtree = _as_it_stands(tree, node, tree.counts, walk.estimate, pessimism)
+    leaf = as_leaf(tree.counts, node, pessimism)
+    subtree = as_it_stands(tree, node, tree.counts, walk.estimate, pessimism)
     child = LEAF if tree.feature[node] == LEAF else _raisable(tree, node)
     raised = math.inf if child == LEAF else _as_branch(cases, tree, child, walk, pessimism)
     if leaf <= min(subtree, raised) + _MARGIN:
@@ -226,7 +147,7 @@ def _prune(cases: Cases, tree: Tree, walk: _Walk, pessimism: Pessimism) -> int:
                 tree.counts[node, label] = 0.0
             for place in range(walk.start[top], walk.end[top]):
                 tree.counts[node, cases.labels[walk.rows[place]]] += walk.held[place]
-            tree.weight[node], walk.branch[top] = _total(tree.counts, node), 0
+            tree.weight[node], walk.branch[top] = total_weight(tree.counts, node), 0
             if leaf_errors(tree.counts, node) <= 0:
                 tree.feature[node] = LEAF
         if tree.feature[node] == _UNGROWN:
@@ -258,14 +179,9 @@ def prune_locally(
     """Prune from the leaves up by pessimistic error, raising a node's largest branch where that is better."""
     rows = np.flatnonzero(weights)
     size, room = len(tree.feature), 8 * len(rows)
-    walk = _Walk(
-        np.zeros(1, np.int64),
-        *np.zeros((7, size), np.int64),
-        *np.empty((3, size)),
-        np.empty((size, cases.classes)),
-        _lengthened(rows.astype(np.int32), room),
-        _lengthened(weights[rows], room),
-    )
+    by_node = (*np.zeros((7, size), np.int64), *np.empty((3, size)), np.empty((size, cases.classes)))
+    by_case = _lengthened(rows.astype(np.int32), room), _lengthened(weights[rows], room)
+    walk = _Walk._make((np.zeros(1, np.int64), *by_node, *by_case))
     walk.end[0], walk.branch[0], walk.may_regrow[0] = len(rows), -1, regrow
     pessimism = Pessimism.of(confidence, growth.min_cases)
     while (pause := _prune(cases, tree, walk, pessimism)) != _DONE:
@@ -283,49 +199,11 @@ def prune_locally(
         if end > len(tree.feature):
             tree = Tree(*(_lengthened(column, 2 * end) for column in tree))
             longer = (_lengthened(column, 2 * end) for column in walk[1:-2])
-            walk = _Walk(walk.depth, *longer, walk.rows, walk.held)
+            walk = _Walk._make((walk.depth, *longer, walk.rows, walk.held))
         shoot.first[:] += size - 1
+        column: Any
+        new: Any
         for column, new in zip(tree, shoot, strict=True):
             column[walk.node[top]], column[size:end] = new[0], new[1:]
         size = end
-    return compacted(tree)
-
-
-@kernel
-def _prune_globally(tree: Tree, errors: Floats, leaves: Floats, price: Floats) -> None:
-    budget = math.nan
-    while tree.feature[0] != LEAF:
-        for node in range(len(errors) - 1, -1, -1):
-            errors[node], leaves[node] = leaf_errors(tree.counts, node), 1.0 if tree.weight[node] > 0 else 0.0
-            if tree.feature[node] != LEAF:
-                errors[node] = leaves[node] = 0.0
-                for child in range(tree.first[node], tree.first[node] + tree.branches[node]):
-                    errors[node] += errors[child]
-                    leaves[node] += leaves[child]
-        if math.isnan(budget):
-            budget = math.sqrt(errors[0] * (1 - errors[0] / tree.weight[0]))
-        lowest = math.inf
-        for node in range(len(errors)):
-            added = leaf_errors(tree.counts, node) - errors[node]
-            affordable = tree.feature[node] != LEAF and added <= budget
-            price[node] = added / max(leaves[node] - 1, 1.0) if affordable else math.inf
-            lowest = min(lowest, price[node])
-        # A collapsed node's descendants are marked with a price below all others, and cost nothing more.
-        spent = 0.0
-        for node in range(len(errors)):
-            if tree.feature[node] != LEAF and price[node] <= lowest + TINY:
-                spent += 0.0 if price[node] == -math.inf else leaf_errors(tree.counts, node) - errors[node]
-                for child in range(tree.first[node], tree.first[node] + tree.branches[node]):
-                    price[child] = -math.inf
-        if lowest == math.inf or spent > budget:
-            return
-        budget -= spent
-        for node in range(len(errors)):
-            if price[node] <= lowest + TINY:
-                tree.feature[node] = LEAF
-
-
-def prune_globally(tree: Tree) -> Tree:
-    """Collapse the subtrees that do least, until the added errors reach one standard error."""
-    _prune_globally(tree, *np.empty((3, len(tree.feature))))
     return compacted(tree)

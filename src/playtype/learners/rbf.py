@@ -73,5 +73,6 @@ class RBFNetworkClassifier(TableClassifier):
     def predict_proba(self, X: Any) -> Floats:
         """The outputs, which sum to 1, with negative ones raised to 0."""
         values = self._read(X)
-        outputs = np.maximum(self.network_.scores(values), 0)
-        return outputs / outputs.sum(axis=1, keepdims=True)
+        outputs: Floats = np.maximum(self.network_.scores(values), 0)
+        outputs /= outputs.sum(axis=1, keepdims=True)
+        return outputs

@@ -1,4 +1,4 @@
-"""The best test of one feature at one node, by entropy (C5.0) or by Gini impurity (CART).
+"""Scoring a test by entropy (C5.0) or Gini impurity (CART), and the best test of a numeric feature.
 
 Impurities here are multiplied by the weight of the cases, so that those of branches simply add up.
 """
@@ -93,7 +93,7 @@ def blank_tests(cases: Cases, codes: int) -> Tests:
 
 
 @inner
-def _n_log_n(weight: float, logs: Floats) -> float:
+def n_log_n(weight: float, logs: Floats) -> float:
     whole = int(weight)
     if whole == weight and 0 <= whole < len(logs):
         return float(logs[whole])
@@ -101,24 +101,24 @@ def _n_log_n(weight: float, logs: Floats) -> float:
 
 
 @inner
-def _impurity(counts: Floats, others: Floats, sign: float, gini: bool, logs: Floats) -> float:
+def impurity_of(counts: Floats, others: Floats, sign: float, gini: bool, logs: Floats) -> float:
     """The impurity of ``counts + sign * others``."""
     total = terms = 0.0
     for label in range(len(counts)):
         count = counts[label] + sign * others[label]
         total += count
-        terms += count * count if gini else _n_log_n(count, logs)
-    return total - terms / total if gini else _n_log_n(total, logs) - terms
+        terms += count * count if gini else n_log_n(count, logs)
+    return total - terms / total if gini else n_log_n(total, logs) - terms
 
 
 @inner
-def _information(branch_terms: float, known: float, weight: float, logs: Floats) -> float:
+def information_of(branch_terms: float, known: float, weight: float, logs: Floats) -> float:
     """The entropy of the branches' weights, with the unknown cases as one more branch."""
-    return (_n_log_n(weight, logs) - branch_terms - _n_log_n(weight - known, logs)) / weight
+    return (n_log_n(weight, logs) - branch_terms - n_log_n(weight - known, logs)) / weight
 
 
 @inner
-def test_number(
+def cut_number(
     cases: Cases, feature: int, rows: Rows, known: float, weight: float, growth: Growth, tests: Tests
 ) -> None:
     """Find the best threshold. ``rows`` are the cases that have a value, in its order."""
@@ -143,7 +143,7 @@ def test_number(
         if known - below < least:
             break
         cuts += 1
-        # The best cut never lies inside a run of one class (Fayyad and Irani), unless it is the first or last.
+        # Only the first or last cut can be best from inside a run of one class (Fayyad and Irani).
         if (
             labels[row] == labels[next_row]
             and cuts > 1
@@ -153,138 +153,18 @@ def test_number(
             and known - below - weights[next_row] >= least
         ):
             continue
-        impurity = _impurity(left, left, 0.0, gini, logs) + _impurity(tests.known, left, -1.0, gini, logs)
+        impurity = impurity_of(left, left, 0.0, gini, logs) + impurity_of(tests.known, left, -1.0, gini, logs)
         if impurity < best - TINY:
             best, best_place, best_below = impurity, place, below
     if best_place < 0:
         return
     low, high = column[rows[best_place]], column[rows[best_place + 1]]
-    gain = _impurity(tests.known, left, 0.0, gini, logs) - best
+    gain = impurity_of(tests.known, left, 0.0, gini, logs) - best
     if not gini:
         gain -= math.log2(min(float(cuts), (column[rows[len(rows) - 1]] - column[rows[0]]) / (high - low)))
-        terms = _n_log_n(best_below, logs) + _n_log_n(known - best_below, logs)
-        tests.split_information[feature] = _information(terms, known, weight, logs)
+        terms = n_log_n(best_below, logs) + n_log_n(known - best_below, logs)
+        tests.split_information[feature] = information_of(terms, known, weight, logs)
     middle = low / 2 + high / 2
     tests.gain[feature] = gain / weight
     tests.threshold[feature] = middle if low <= middle < high else low
     tests.branches[feature] = 2
-
-
-@inner
-def tabulate(cases: Cases, feature: int, rows: Rows, tests: Tests) -> None:
-    """Count a text feature's cases by code and class."""
-    for code in range(cases.levels[feature]):
-        tests.sizes[code] = 0.0
-        for label in range(cases.classes):
-            tests.table[code, label] = 0.0
-    for row in rows:
-        code = int(cases.values[feature, row])
-        tests.table[code, cases.labels[row]] += tests.weights[row]
-        tests.sizes[code] += tests.weights[row]
-    tests.threshold[feature] = math.nan
-
-
-@inner
-def halve_codes(feature: int, codes: int, known: float, weight: float, growth: Growth, tests: Tests) -> None:
-    """CART's test of text: order the codes by their share of a class, and cut. Exact with two classes."""
-    table, sizes, left, logs = tests.table, tests.sizes, tests.left, tests.logs
-    best = math.inf
-    for label in range(len(left)):
-        for pivot in range(codes):
-            if sizes[pivot] <= 0 or tests.known[label] <= TINY:
-                continue
-            share, below = table[pivot, label] / sizes[pivot], 0.0
-            for other in range(len(left)):
-                left[other] = 0.0
-            for code in range(codes):
-                tests.groups[code] = 0 if sizes[code] > 0 and table[code, label] / sizes[code] <= share else 1
-                if tests.groups[code] == 0:
-                    below += sizes[code]
-                    for other in range(len(left)):
-                        left[other] += table[code, other]
-            if min(below, known - below) < growth.min_cases - TINY:
-                continue
-            impurity = _impurity(left, left, 0.0, growth.gini, logs) + _impurity(
-                tests.known, left, -1.0, growth.gini, logs
-            )
-            if impurity < best - TINY:
-                best = impurity
-                tests.gain[feature] = (_impurity(tests.known, left, 0.0, growth.gini, logs) - best) / weight
-                tests.branches[feature] = 2
-                heavier = 0 if below > known - below else 1
-                for code in range(codes):
-                    tests.routes[feature, code] = tests.groups[code] if sizes[code] > 0 else heavier
-
-
-@inner
-def _price_merges(group: int, codes: int, growth: Growth, tests: Tests) -> None:
-    table, gini, logs = tests.table, growth.gini, tests.logs
-    own = _impurity(table[group], table[group], 0.0, gini, logs)
-    for other in range(codes):
-        if tests.groups[other] == other and other != group:
-            apart = own + _impurity(table[other], table[other], 0.0, gini, logs)
-            loss = _impurity(table[group], table[other], 1.0, gini, logs) - apart
-            tests.losses[group, other] = tests.losses[other, group] = loss
-
-
-@inner
-def _keep_grouping(feature: int, codes: int, tests: Tests) -> None:
-    """Give each group a branch, and the codes that no case here has a last one of their own."""
-    branches = 0
-    for code in range(codes):
-        if tests.groups[code] == code:
-            tests.routes[feature, code] = branches
-            branches += 1
-    tests.branches[feature] = branches
-    for code in range(codes):
-        if tests.groups[code] < 0:
-            tests.routes[feature, code] = branches
-            tests.branches[feature] = branches + 1
-        else:
-            tests.routes[feature, code] = tests.routes[feature, tests.groups[code]]
-
-
-@inner
-def group_codes(feature: int, codes: int, known: float, weight: float, growth: Growth, tests: Tests) -> None:
-    """C5.0's test of text: merge codes pair by pair, and keep the stage with the best gain ratio."""
-    table, sizes, groups, logs = tests.table, tests.sizes, tests.groups, tests.logs
-    least = growth.min_cases - TINY
-    gain, start = _impurity(tests.known, tests.known, 0.0, growth.gini, logs), 0
-    for code in range(codes):
-        groups[code] = code if sizes[code] > 0 else -1
-    for code in range(codes):
-        if sizes[code] > 0:
-            start += 1
-            gain -= _impurity(table[code], table[code], 0.0, growth.gini, logs)
-            _price_merges(code, codes, growth, tests)
-    best = -math.inf
-    for remaining in range(start, 1, -1):
-        heavy, terms = 0, 0.0
-        for code in range(codes):
-            if groups[code] == code:
-                heavy += sizes[code] >= least
-                terms += _n_log_n(sizes[code], logs)
-        loss, kept, merged = math.inf, -1, -1
-        for one in range(codes if growth.subsets and remaining > 2 else 0):
-            for other in range(one + 1, codes if groups[one] == one else 0):
-                leaves_two = heavy > 2 or sizes[one] < least or sizes[other] < least
-                if groups[other] == other and leaves_two and tests.losses[one, other] < loss - TINY:
-                    loss, kept, merged = tests.losses[one, other], one, other
-        # Codes with the same mix of classes are always merged before a stage is scored.
-        if heavy >= 2 and loss > TINY:
-            net = (gain - tests.partitions[start, remaining]) / weight
-            information = _information(terms, known, weight, logs)
-            if net / information >= best - TINY:
-                best = net / information
-                tests.gain[feature], tests.split_information[feature] = net, information
-                _keep_grouping(feature, codes, tests)
-        if kept < 0:
-            return
-        gain -= loss
-        sizes[kept] += sizes[merged]
-        for label in range(table.shape[1]):
-            table[kept, label] += table[merged, label]
-        for code in range(codes):
-            if groups[code] == merged:
-                groups[code] = kept
-        _price_merges(kept, codes, growth, tests)

@@ -36,7 +36,7 @@ class Tree(NamedTuple):
         return cls(feature, np.empty(nodes), routes, first, branches, counts, np.empty(nodes))
 
     def children(self, node: int) -> range:
-        """The branches that training cases took."""
+        """Empty for a leaf."""
         return range(self.first[node], self.first[node] + self.branches[node] * (self.feature[node] != LEAF))
 
     @property
@@ -135,7 +135,7 @@ def compacted(tree: Tree) -> Tree:
     """The tree without the nodes that pruning has cut off."""
     nodes = np.zeros(len(tree.feature), np.int64)
     nodes = nodes[: list_subtree(tree, nodes)]
-    kept = Tree(*(column[nodes] for column in tree))
+    kept = Tree._make(column[nodes] for column in tree)
     kept.branches[kept.feature == LEAF] = 0
     kept.first[:] = 1 + kept.branches.cumsum() - kept.branches
     return kept

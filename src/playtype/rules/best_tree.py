@@ -5,7 +5,7 @@ import numpy as np
 from playtype.learners.c50 import C50
 from playtype.learners.cart import CART
 from playtype.learners.coding import Cases, Ints, balanced_weights
-from playtype.learners.pruning import collapsed
+from playtype.learners.collapsing import collapsed
 from playtype.learners.tree import LEAF, Tree, class_shares, compacted
 from playtype.rules.accuracy import held_out_score
 from playtype.rules.conditions import branch_condition

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from playtype.learners.coding import Coding, Flags, Floats, Ints
+from playtype.learners.coding import Coding, Floats, Ints
 from playtype.model.rules import Condition, Rule, RuleSet
 from playtype.rules.conditions import text_condition, threshold_condition
 from playtype.rules.samples import Sample

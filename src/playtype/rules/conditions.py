@@ -13,7 +13,7 @@ _EXACT = Context(prec=60)
 
 
 def shortest_between(low: float, high: float) -> float:
-    """The decimal with the fewest digits from ``low`` up to, but not at, ``high``; the most central of them."""
+    """The most central of the shortest decimals from ``low`` up to, but not at, ``high``."""
     middle = Decimal(low / 2 + high / 2)
     coarsest = math.floor(math.log10(max(abs(low), abs(high)))) + 1
     for place in range(coarsest, coarsest - 18, -1):

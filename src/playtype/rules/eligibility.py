@@ -38,7 +38,8 @@ def eligible(
     table = table[_usable(table)]
     if table.columns.empty:
         raise NoRules(
-            f"No feature differs between the players who have a value for {name!r}. Check the log's event column, or add features to the study."
+            f"No feature differs between the players who have a value for {name!r}. "
+            "Check the log's event column, or add features to the study."
         )
     return Labelled(table, Coding.of(table), codes[codes >= 0], tuple(classes), seed), left_out
 
@@ -51,17 +52,19 @@ def _sizes(sizes: pd.Series) -> str:
 def _refuse_unlearnable(sizes: pd.Series, name: str) -> None:
     if sizes.empty:
         raise NoRules(
-            f"No player has a value for the label {name!r}. Check that the ids in the players table are those in the log."
+            f"No player has a value for the label {name!r}. "
+            "Check that the ids in the players table are those in the log."
         )
     if len(sizes) == 1:
         raise NoRules(
-            f"Every labelled player has the same value of {name!r}, {sizes.index[0]!r}. Rules need two or more classes."
+            f"Every labelled player has the same value of {name!r}, {sizes.index[0]!r}. "
+            "Rules need two or more classes."
         )
     numbers = pd.to_numeric(sizes.index, errors="coerce")
     if numbers.notna().all() and len(sizes) > (_MAX_NUMBERS if sizes.min() >= FOLDS else _MAX_NUMBERS // 2):
         middle = min(np.quantile(np.repeat(numbers, sizes), 0.5, method="lower"), np.sort(numbers)[-2])
         raise NoRules(
-            f"The label {name!r} is a number with {len(sizes):,} different values, but rules predict classes. "
+            f"The label {name!r} is a number with {len(sizes):,} different values, not a class. "
             f'Divide it with an expression, such as label = "{name} > {middle:g}".'
         )
     learnable = int((sizes >= FOLDS).sum())
@@ -69,7 +72,7 @@ def _refuse_unlearnable(sizes: pd.Series, name: str) -> None:
         # A label with a value for each player may be an id or free text, which must not reach a report.
         detail = (
             f"its {len(sizes):,} values are too rare"
-            if len(sizes) > MAX_CLASSES or not learnable and sizes.max() == 1
+            if len(sizes) > MAX_CLASSES or (not learnable and sizes.max() == 1)
             else _sizes(sizes)
         )
         raise NoRules(

@@ -25,15 +25,19 @@ def _main(summary: RulesSummary) -> str:
     verb_ending = "s" * (len(summary["rules"]) == 1)
     if summary["measure"] == "fidelity":
         return (
-            f"{size} reproduce{verb_ending} the discovered strategies with a fidelity of {_figure(summary)} on "
-            "held-out players. That says how well the rules match the clusters, not that the clusters are real."
+            f"{size} reproduce{verb_ending} the discovered strategies with a fidelity of "
+            f"{_figure(summary)} on held-out players. That says how well the rules match the clusters, "
+            "not that the clusters are real."
         )
-    result = f"balanced accuracy on held-out players is {_figure(summary)}, where guessing gives {summary['chance']:.0%}"
+    result = (
+        f"balanced accuracy on held-out players is {_figure(summary)}, "
+        f"where guessing gives {summary['chance']:.0%}"
+    )
     if summary["beats_chance"]:
         return f"{size} predict{verb_ending} {summary['label']} better than chance: {result}."
     return (
-        f"These {summary['players']:,} players give no evidence that the rules predict {summary['label']}: {result}. "
-        "The rules may describe only noise, so do not act on them."
+        f"These {summary['players']:,} players give no evidence that rules predict {summary['label']}: "
+        f"{result}. The rules may describe only noise, so do not act on them."
     )
 
 
@@ -45,8 +49,8 @@ def _giveaways(summary: RulesSummary) -> str:
         names[3:] = [_counted(len(names) - 3, "other feature")]
     subject, it = (f"{names[0]} alone", "it") if len(names) == 1 else (f"Each of {listed(names)}", "them")
     return (
-        f"{subject} gives the label away. If the label was made from {it}, or if the game cannot know {it} in time, "
-        f"list {it} under exclude in [analysis] and run again."
+        f"{subject} gives the label away. If the label was made from {it}, "
+        f"or if the game cannot know {it} in time, list {it} under exclude in [analysis] and run again."
     )
 
 
@@ -80,8 +84,8 @@ def _forest(summary: RulesSummary) -> str:
     else:
         verdict = "their intervals overlap"
     return (
-        f"{where} a random forest, which cannot be read, gives {forest['balanced_accuracy']:.0%} against the rules' "
-        f"{ours['balanced_accuracy']:.0%}: {verdict}."
+        f"{where} a random forest, which cannot be read, gives {forest['balanced_accuracy']:.0%} "
+        f"against the rules' {ours['balanced_accuracy']:.0%}: {verdict}."
     )
 
 
@@ -115,8 +119,12 @@ def _sampled(summary: RulesSummary) -> str:
         limits.append(f"a random sample of {summary['training_players']:,} players")
     if summary["training_features"] < summary["features"]:
         limits.append(
-            f"the {summary['training_features']:,} of {summary['features']:,} features that differ most by class"
+            f"the {summary['training_features']:,} of {summary['features']:,} features "
+            "that differ most by class"
         )
     if not limits:
         return ""
-    return f"To bound the time taken, the rules were learned from {listed(limits)}. Accuracy is over all {summary['players']:,} players."
+    return (
+        f"To bound the time taken, the rules were learned from {listed(limits)}. "
+        f"Accuracy is over all {summary['players']:,} players."
+    )

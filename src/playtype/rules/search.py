@@ -9,7 +9,12 @@ from numpy.typing import NDArray
 from playtype.learners.coding import Flags, Floats, Ints
 from playtype.learners.kernels import inner, kernel
 
-MAX_BINS = 128
+Pulls = NDArray[np.complex128]
+"""Slopes and curvatures travel as complex numbers, which makes adding both a single instruction."""
+
+QUANTILES = 128
+_EMPTY = 1e-7
+"""Less curvature than any one case has, but more than rounding leaves in an empty bin."""
 UP_TO, ABOVE, AMONG, ABSENT, PRESENT = range(5)
 
 
@@ -37,14 +42,14 @@ class Bins(NamedTuple):
     """For each case in turn, the histogram places of its values that are not in the fullest bin."""
 
     @classmethod
-    def of(cls, values: Floats, levels: Ints, weights: Floats) -> Self:
+    def of(cls, values: Floats, levels: Ints, labels: Ints, weights: Floats) -> Self:
         codes = np.empty(values.shape, np.uint8)
         sizes = levels + 1
         for feature, column in enumerate(values):
             missing = np.isnan(column)
             known = column[~missing]
             if not levels[feature]:
-                known = _bin(known, weights[~missing])
+                known = _bin(known, labels[~missing], weights[~missing])
                 sizes[feature] = known.max(initial=0) + 2
             codes[feature, missing], codes[feature, ~missing] = sizes[feature] - 1, known
         offsets = np.append(0, sizes.cumsum())
@@ -59,7 +64,8 @@ class Bins(NamedTuple):
 
     def passing(self, test: Test) -> Flags:
         """For each case, whether it passes the test."""
-        codes, missing = self.codes[test.feature], self.missing_bin(test.feature)
+        codes: NDArray[np.uint8] = self.codes[test.feature]
+        missing = self.missing_bin(test.feature)
         if test.kind == AMONG:
             allowed = np.zeros(missing + 1, bool)
             allowed[list(test.codes)] = True
@@ -68,17 +74,23 @@ class Bins(NamedTuple):
             return codes <= test.cut
         if test.kind == ABOVE:
             return (codes > test.cut) & (codes < missing)
-        return np.equal(codes, missing) if test.kind == ABSENT else codes < missing
+        return codes >= missing if test.kind == ABSENT else codes < missing
 
 
-def _bin(known: Floats, weights: Floats) -> Ints:
-    distinct, bins = np.unique(known, return_inverse=True)
-    if len(distinct) <= MAX_BINS:
-        return bins
+def _bin(known: Floats, labels: Ints, weights: Floats) -> Ints:
+    distinct, ranks = np.unique(known, return_inverse=True)
+    if len(distinct) <= QUANTILES:
+        return ranks
     # Weighted quantiles, so that a rare class gets its share of the cuts.
-    mass = np.bincount(bins, weights)
-    quantile = ((mass.cumsum() - mass / 2) * (MAX_BINS / mass.sum())).astype(np.int64)
-    return np.append(0, (np.diff(quantile) > 0).cumsum())[bins]
+    mass = np.bincount(ranks, weights)
+    opens = np.diff(((mass.cumsum() - mass / 2) * (QUANTILES / mass.sum())).astype(np.int64), prepend=0) > 0
+    # Cuts at the ends of each class's range too, so that a sharp border is found exactly.
+    for label in np.flatnonzero(np.bincount(labels))[: QUANTILES // 2 - 2]:
+        own = ranks[labels == label]
+        opens[[own.min(), (own.max() + 1) % len(opens)]] = True
+    opens[0] = False
+    bins: Ints = opens.cumsum()[ranks]
+    return bins
 
 
 class Best(NamedTuple):
@@ -89,8 +101,7 @@ class Best(NamedTuple):
     cut: Ints
     chosen: Flags
     """By histogram place: whether a text feature's test passes that code."""
-    histogram: NDArray[np.complex128]
-    """Slope and curvature travel as one complex number, which makes adding both a single instruction."""
+    histogram: Pulls
 
     @classmethod
     def blank(cls, bins: Bins) -> Self:
@@ -122,12 +133,10 @@ def _gain(sums: complex, goal: Goal) -> float:
 
 
 @inner
-def _best_threshold(
-    feature: int, cells: NDArray[np.complex128], known: complex, goal: Goal, best: Best
-) -> None:
+def _best_threshold(feature: int, cells: Pulls, known: complex, goal: Goal, best: Best) -> None:
     below, previous, top = 0j, -1, best.gain[feature]
     for place in range(len(cells) - 1):
-        if cells[place].imag <= 1e-10:
+        if cells[place].imag <= _EMPTY:
             continue
         if previous >= 0:
             up_to, above = _gain(below, goal), _gain(known - below, goal)
@@ -144,16 +153,16 @@ def _best_threshold(
 
 
 @inner
-def _best_subset(feature: int, cells: NDArray[np.complex128], chosen: Flags, goal: Goal, best: Best) -> None:
+def _best_subset(feature: int, cells: Pulls, chosen: Flags, goal: Goal, best: Best) -> None:
     present = 0
     for code in range(len(cells) - 1):
-        present += cells[code].imag > 1e-10
+        present += cells[code].imag > _EMPTY
     for pivot in range(len(cells) - 1):
-        if cells[pivot].imag <= 1e-10:
+        if cells[pivot].imag <= _EMPTY:
             continue
         bar, sums, count = cells[pivot].real / cells[pivot].imag, 0j, 0
         for code in range(len(cells) - 1):
-            if cells[code].imag > 1e-10 and cells[code].real / cells[code].imag >= bar:
+            if cells[code].imag > _EMPTY and cells[code].real / cells[code].imag >= bar:
                 sums += cells[code]
                 count += 1
         gain = _gain(sums, goal) - goal.value_cost * (min(count, present - count) - 1)
@@ -161,12 +170,12 @@ def _best_subset(feature: int, cells: NDArray[np.complex128], chosen: Flags, goa
             best.gain[feature], best.kind[feature] = gain, AMONG
             # Values that no case here has go with the longer list, so that the shorter one is printed.
             for code in range(len(cells) - 1):
-                seen = cells[code].imag > 1e-10
+                seen = cells[code].imag > _EMPTY
                 chosen[code] = cells[code].real / cells[code].imag >= bar if seen else 2 * count > present
 
 
 @kernel
-def scan(bins: Bins, covered: Flags, pulls: NDArray[np.complex128], goal: Goal, best: Best) -> float:
+def scan(bins: Bins, covered: Flags, pulls: Pulls, goal: Goal, best: Best) -> float:
     """Find each feature's best further test of the covered cases. Returns the gain with no further test."""
     histogram, total = best.histogram, 0j
     for place in range(len(histogram)):
@@ -185,7 +194,7 @@ def scan(bins: Bins, covered: Flags, pulls: NDArray[np.complex128], goal: Goal, 
         cells[bins.commonest[feature]] = rest
         missing = cells[len(cells) - 1]
         best.gain[feature], best.cut[feature] = -math.inf, 0
-        if missing.imag > 1e-10 and (total - missing).imag > 1e-10:
+        if missing.imag > _EMPTY and (total - missing).imag > _EMPTY:
             absent, present = _gain(missing, goal), _gain(total - missing, goal)
             best.gain[feature], best.kind[feature] = (
                 max(absent, present),

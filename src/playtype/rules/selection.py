@@ -1,4 +1,8 @@
-"""Choosing a few rules: a local search on penalised loss, with a price for each condition."""
+"""Choosing a few rules: a local search on balanced logistic loss, with a price for each condition.
+
+Rules are harvested as in boosting, from what the rules so far get wrong, by a beam search over conditions.
+Every weight is refitted after each change, and each rule is later revised in the light of those after it.
+"""
 
 import math
 from collections.abc import Iterator
@@ -8,22 +12,20 @@ from typing import NamedTuple
 import numpy as np
 
 from playtype.learners.coding import Flags, Floats, Ints, balanced_weights
-from playtype.rules.search import Best, Bins, Goal, Test, scan
+from playtype.rules.search import Best, Bins, Goal, Pulls, Test, scan
 from playtype.rules.weights import Fit, Regression
 
-P = dict(
-    ridge=1.0,
-    base=2.0,
-    per=0.001,
-    logf=0.0,
-    beam=3,
-    length=3,
-    value=0.25,
-    tries=2,
-    revise=1,
-    ratio=0,
-    most=120,
-)
+RIDGE = 3.0
+KNEE = 3.0
+PRICE = 0.8
+PRICE_PER_CASE = 0.001
+"""A condition must lower the loss by ``PRICE``, and by this for each case: big data makes trifles certain."""
+VALUE_PRICE = 0.25
+"""The share of that price for each further value in a list of text."""
+MAX_CONDITIONS = 120
+MAX_LENGTH = 4
+_BEAM = 3
+_TRIES = 2
 
 
 class Draft(NamedTuple):
@@ -34,9 +36,16 @@ class Draft(NamedTuple):
     covered: Flags
 
 
+class Offer(NamedTuple):
+    """A draft, and an estimate of the loss that it would save beyond its price."""
+
+    profit: float
+    draft: Draft
+
+
 @dataclass(frozen=True)
 class Choice:
-    """Some rules, their fitted weights, and their loss with the price of their conditions."""
+    """Some rules, their fitted weights, and their loss plus the price of their conditions."""
 
     drafts: tuple[Draft, ...]
     fit: Fit
@@ -52,149 +61,159 @@ class Choice:
 
 
 class Selector:
-    def __init__(
-        self, values: Floats, levels: Ints, labels: Ints, classes: int, max_conditions: int | None
-    ) -> None:
+    """The search on one training set."""
+
+    def __init__(self, values: Floats, levels: Ints, labels: Ints, classes: int, limit: int | None) -> None:
         weights = balanced_weights(labels)
         # Weighting up a rare class adds no evidence, so the weights sum to the effective sample size.
         weights *= weights.sum() / (weights @ weights)
-        self.bins = Bins.of(values, levels, weights)
-        self.regression = Regression((np.arange(classes)[:, None] == labels) * weights, weights, P["ridge"])
-        self.price = P["base"] + P["per"] * weights.sum() + P["logf"] * math.log(len(levels))
-        self.limit = max_conditions or P["most"]
-        self.best = Best.blank(self.bins)
-        self.everyone = np.ones(len(labels), bool)
-        self.classes = classes
+        self.bins = Bins.of(values, levels, labels, weights)
+        self._labels, self._classes, self._limit = labels, classes, limit or MAX_CONDITIONS
+        self._regression = Regression((np.arange(classes)[:, None] == labels) * weights, weights, RIDGE, KNEE)
+        self._price = PRICE + PRICE_PER_CASE * float(weights.sum())
+        self._best = Best.blank(self.bins)
+        self._everyone = np.ones(len(labels), bool)
 
     def select(self) -> Choice:
-        choice = self._fitted((), np.zeros(self.classes))
-        for _ in range(P["revise"]):
-            choice = self._revised(self._extended(choice))
-        return self._thinned(self._extended(choice))
-
-    def _size(self, tests):
-        return len(tests) + P["value"] * sum(
-            max(0, min(len(t.codes), self.bins.missing_bin(t.feature) - len(t.codes)) - 1) for t in tests
-        )
-
-    def _fitted(self, drafts: tuple[Draft, ...], weights: Floats) -> Choice:
-        covers = np.array([draft.covered for draft in drafts], float).reshape(len(drafts), len(self.everyone))
-        fit = self.regression.fit(covers, np.array([draft.label for draft in drafts], np.int64), weights)
-        return Choice(drafts, fit, fit.loss + self.price * sum(self._size(draft.tests) for draft in drafts))
-
-    def _with(self, choice: Choice, draft: Draft, weight: float = 0.0) -> Choice:
-        return self._fitted((*choice.drafts, draft), np.append(choice.fit.weights, weight))
-
-    def _without(self, choice: Choice, place: int) -> Choice:
-        drafts = choice.drafts[:place] + choice.drafts[place + 1 :]
-        return self._fitted(drafts, np.delete(choice.fit.weights, self.classes + place))
-
-    def _pulls(self, choice: Choice, label: int):
-        shares, weights = choice.fit.shares[label], self.regression.case_weights
-        curvature = np.maximum(weights * shares * (1 - shares), 1e-8)
-        pulls = self.regression.targets[label] - weights * shares + 1j * curvature
-        return pulls, Goal(float(curvature.sum()), P["ridge"], P["value"] * self.price)
-
-    def _narrowings(self, draft: Draft, pulls, goal, count: int) -> Iterator[tuple[float, Draft]]:
-        scan(self.bins, draft.covered, pulls, goal, self.best)
-        gains = self.best.gain
-        for feature in np.argsort(-gains, kind="stable")[:count].tolist():
-            if gains[feature] > -math.inf:
-                test = self.best.test(self.bins, feature)
-                kept = [old for old in draft.tests if old[:2] != test[:2]]
-                covered = draft.covered & self.bins.passing(test)
-                if len(kept) < len(draft.tests) and test.codes:
-                    (old,) = (old for old in draft.tests if old[:2] == test[:2])
-                    test = test._replace(codes=tuple(code for code in test.codes if code in old.codes))
-                yield (
-                    gains[feature] - self.price * (self._size(kept) + 1),
-                    Draft(draft.label, (*kept, test), covered),
-                )
-
-    def _proposals(self, choice: Choice, label: int) -> list[tuple[float, Draft]]:
-        pulls, goal = self._pulls(choice, label)
-        beam, found = [Draft(label, (), self.everyone)], {}
-        for _ in range(min(P["length"], self.limit - choice.conditions)):
-            level = {
-                frozenset(new.tests): (gain, new)
-                for draft in beam
-                for gain, new in self._narrowings(draft, pulls, goal, P["beam"])
-            }
-            found.update(level)
-            beam = [draft for _, draft in sorted(level.values(), key=lambda pair: -pair[0])[: P["beam"]]]
-        fresh = [pair for pair in found.values() if not self._repeats(choice, pair[1])]
-        if P["ratio"]:
-            fresh = [(gain / len(d.tests) ** P["ratio"], d) for gain, d in fresh]
-        return sorted(fresh, key=lambda pair: -pair[0])[: P["tries"]]
-
-    def _repeats(self, choice, draft):
-        return False
+        choice = self._extended(self._fitted((), np.zeros(self._classes)))
+        return self._extended(self._revised(choice))
 
     def _extended(self, choice: Choice) -> Choice:
-        promise = np.full(self.classes, math.inf)
-        while choice.conditions < self.limit and promise.max() > -math.inf:
-            options = {}
-            while (label := int(promise.argmax())) not in options and promise[label] > -math.inf:
-                options[label] = self._proposals(choice, label)
-                promise[label] = options[label][0][0] if options[label] else -math.inf
-            tried = [self._with(choice, draft) for _, draft in options.get(label, [])]
-            best = min(
-                tried,
-                key=lambda option: (option.cost - choice.cost) / len(option.drafts[-1].tests) ** P["ratio"],
-                default=None,
-            )
-            if best and (best.cost < choice.cost or not choice.drafts):
-                choice = self._thinned(best)
+        """Add rules while one pays. A class is searched again only when its last offer still leads."""
+        promise = np.full(self._classes, math.inf)
+        while choice.conditions < self._limit and promise.max() > -math.inf and not self._is_plain(choice):
+            offers: dict[int, list[Offer]] = {}
+            while (label := int(promise.argmax())) not in offers:
+                offers[label] = self._harvest(choice, label)
+                promise[label] = max(map(_for_each_condition, offers[label]), default=-math.inf)
+            tried = [self._with(choice, offer.draft) for offer in offers[label]]
+            profits = [_for_each_condition(Offer(choice.cost - new.cost, new.drafts[-1])) for new in tried]
+            if plain := [new for new in tried if self._is_plain(new)]:
+                return min(plain, key=lambda new: new.cost)
+            # One rule is kept even at a loss: with none, the vote would only ever give one class.
+            if tried and (max(profits) > 1e-3 or not choice.drafts):
+                choice = self._thinned(tried[int(np.argmax(profits))])
             else:
                 promise[label] = -math.inf
         return choice
 
-    def _thinned(self, choice: Choice) -> Choice:
-        while len(choice.drafts) > 1:
-            variances = np.linalg.inv(choice.fit.curvature).diagonal()[self.classes :]
-            worth = np.maximum(choice.weights, 0) ** 2 / (2 * variances) - [
-                self.price * self._size(d.tests) for d in choice.drafts
+    def _is_plain(self, choice: Choice) -> bool:
+        """Whether a condition or two for each class already gets every case right. More would be clutter."""
+        short = 0 < choice.conditions <= max(3, 2 * (self._classes - 1))
+        return short and bool((choice.fit.shares.argmax(axis=0) == self._labels).all())
+
+    def _harvest(self, choice: Choice, label: int) -> list[Offer]:
+        pulls, goal = self._pulls(choice, label)
+        beam, found = [Draft(label, (), self._everyone)], {}
+        # Only revision gives a rule its last condition.
+        for _ in range(min(MAX_LENGTH - 1, self._limit - choice.conditions)):
+            offers = (offer for draft in beam for offer in self._narrowings(draft, pulls, goal, _BEAM))
+            level = {frozenset(offer.draft.tests): offer for offer in offers}
+            found.update(level)
+            beam = [offer.draft for offer in sorted(level.values(), key=lambda offer: -offer.profit)[:_BEAM]]
+        fresh = [offer for offer in found.values() if self._is_new(offer.draft, choice)]
+        fresh.sort(key=_for_each_condition, reverse=True)
+        # The best value for each condition, and the best in all: an interaction pays only as a whole.
+        return fresh[:1] + sorted(fresh[1:], key=lambda offer: -offer.profit)[:1]
+
+    def _is_new(self, draft: Draft, choice: Choice) -> bool:
+        """The ridge makes two small weights cheaper than a large one, which must not buy a rule twice."""
+        cases = len(draft.covered)
+        for old in choice.drafts:
+            differing = int(np.count_nonzero(old.covered != draft.covered))
+            if old.label != draft.label:
+                differing = cases - differing if self._classes == 2 else cases
+            if differing == 0:
+                return False
+        return True
+
+    def _revised(self, choice: Choice) -> Choice:
+        """Try each rule with a condition added, dropped or replaced."""
+        for draft in choice.drafts:
+            place = next(place for place, other in enumerate(choice.drafts) if other is draft)
+            rest = self._without(choice, place)
+            offers = [
+                offer
+                for offer in self._variants(draft, rest, self._limit - choice.conditions)
+                if set(offer.draft.tests) != set(draft.tests) and self._is_new(offer.draft, rest)
             ]
-            place = int(worth.argmin() if choice.weights.min() > 0 else choice.weights.argmin())
-            if worth[place] > 0:
+            for offer in sorted(offers, key=lambda offer: -offer.profit)[:_TRIES]:
+                tried = self._with(rest, offer.draft)
+                if tried.cost < choice.cost - 1e-3:
+                    choice = tried
+        return self._thinned(choice)
+
+    def _variants(self, draft: Draft, rest: Choice, room: int) -> Iterator[Offer]:
+        pulls, goal = self._pulls(rest, draft.label)
+        if room and len(draft.tests) < MAX_LENGTH:
+            yield from self._narrowings(draft, pulls, goal, 1)
+        for dropped in draft.tests:
+            tests = tuple(test for test in draft.tests if test != dropped)
+            covered = np.logical_and.reduce([self._everyone, *map(self.bins.passing, tests)])
+            yield from self._narrowings(
+                Draft(draft.label, tests, covered), pulls, goal, 1, itself=bool(tests)
+            )
+
+    def _narrowings(
+        self, draft: Draft, pulls: Pulls, goal: Goal, count: int, itself: bool = False
+    ) -> Iterator[Offer]:
+        """The draft with the best further test of each of the ``count`` most promising features."""
+        gain = scan(self.bins, draft.covered, pulls, goal, self._best)
+        if itself:
+            yield Offer(gain - self._price_of(draft.tests), draft)
+        for feature in np.argsort(-self._best.gain, kind="stable")[:count].tolist():
+            if self._best.gain[feature] == -math.inf:
+                return
+            test, kept = self._best.test(self.bins, feature), []
+            for old in draft.tests:
+                if (old.feature, old.kind) != (test.feature, test.kind):
+                    kept.append(old)
+                else:
+                    test = test._replace(codes=tuple(code for code in test.codes if code in old.codes))
+            narrower = Draft(draft.label, (*kept, test), draft.covered & self.bins.passing(test))
+            yield Offer(self._best.gain[feature] - self._price_of(tuple(kept)) - self._price, narrower)
+
+    def _thinned(self, choice: Choice) -> Choice:
+        """Drop the rules that no longer pay, and any whose weight has turned against its class."""
+        while len(choice.drafts) > 1:
+            variances = np.linalg.inv(choice.fit.curvature).diagonal()[self._classes :]
+            prices = [self._price_of(draft.tests) for draft in choice.drafts]
+            worth = np.where(choice.weights > 0, choice.weights**2 / (2 * variances) - prices, -math.inf)
+            if worth.min() > 0:
                 break
-            thinner = self._without(choice, place)
-            if thinner.cost > choice.cost and choice.weights[place] > 0:
+            thinner = self._without(choice, int(worth.argmin()))
+            if thinner.cost > choice.cost and choice.weights.min() > 0:
                 break
             choice = thinner
         return choice
 
-    def _revised(self, choice: Choice) -> Choice:
-        for draft in choice.drafts:
-            place = next(place for place, other in enumerate(choice.drafts) if other is draft)
-            weight = choice.weights[place]
-            rest = self._without(choice, place)
-            pulls, goal = self._pulls(rest, draft.label)
-            options = []
-            if len(draft.tests) < P["length"] + 1 and choice.conditions < self.limit:
-                options += self._narrowings(draft, pulls, goal, 1)
-            for dropped in draft.tests:
-                tests = tuple(test for test in draft.tests if test != dropped)
-                wider = Draft(
-                    draft.label, tests, np.logical_and.reduce([self.everyone, *map(self.bins.passing, tests)])
-                )
-                options += self._narrowings(wider, pulls, goal, 1)
-                if tests:
-                    options.append(
-                        (
-                            scan(self.bins, wider.covered, pulls, goal, self.best)
-                            - self.price * self._size(tests),
-                            wider,
-                        )
-                    )
-            options = [o for o in options if set(o[1].tests) != set(draft.tests)]
-            for _, option in sorted(options, key=lambda pair: -pair[0])[: P["tries"]]:
-                weights = (
-                    np.append(np.delete(kept.fit.weights, self.classes + place), weight)
-                    if False
-                    else np.append(rest.fit.weights, 0)
-                )
-                tried = self._fitted((*rest.drafts, option), weights)
-                if tried.cost < choice.cost - 1e-3:
-                    choice = tried
-        return self._thinned(choice)
+    def _pulls(self, choice: Choice, label: int) -> tuple[Pulls, Goal]:
+        """The slope and curvature of each case's loss in one class's score."""
+        shares, weights = choice.fit.shares[label], self._regression.case_weights
+        curvature = np.maximum(weights * shares * (1 - shares), 1e-6)
+        pulls = self._regression.targets[label] - weights * shares + 1j * curvature
+        return pulls, Goal(float(curvature.sum()), RIDGE, VALUE_PRICE * self._price)
+
+    def _price_of(self, tests: tuple[Test, ...]) -> float:
+        lists = (
+            min(len(test.codes), self.bins.missing_bin(test.feature) - len(test.codes))
+            for test in tests
+            if test.codes
+        )
+        return self._price * (len(tests) + VALUE_PRICE * sum(length - 1 for length in lists))
+
+    def _with(self, choice: Choice, draft: Draft) -> Choice:
+        return self._fitted((*choice.drafts, draft), np.append(choice.fit.weights, 0.0))
+
+    def _without(self, choice: Choice, place: int) -> Choice:
+        drafts = choice.drafts[:place] + choice.drafts[place + 1 :]
+        return self._fitted(drafts, np.delete(choice.fit.weights, self._classes + place))
+
+    def _fitted(self, drafts: tuple[Draft, ...], weights: Floats) -> Choice:
+        covers = np.array([draft.covered for draft in drafts], float).reshape(len(drafts), len(self._labels))
+        fit = self._regression.fit(covers, np.array([draft.label for draft in drafts], np.int64), weights)
+        return Choice(drafts, fit, fit.loss + sum(self._price_of(draft.tests) for draft in drafts))
+
+
+def _for_each_condition(offer: Offer) -> float:
+    return offer.profit / len(offer.draft.tests)

@@ -78,7 +78,7 @@ class TraitUse(TypedDict):
 
 
 class TreeNode(TypedDict):
-    """The root comes first, and each node before its children (depth first, so the list reads as an outline)."""
+    """The root comes first, and each node before its children, so the list reads as an outline."""
 
     id: int
     """Its place in the list."""
@@ -98,7 +98,7 @@ class TreeSummary(TypedDict):
     """One tree, of at most 16 leaves, to draw. It illustrates the data: it is not the model."""
 
     learner: str
-    """Such as "CART, depth 3". Classes weigh equally in it, so a node's label may not be its largest count."""
+    """Such as "CART, depth 3". Classes weigh equally, so a node's label may not be its largest count."""
     players: int
     """How many it was grown on: a sample, when there are very many."""
     nodes: list[TreeNode]
