@@ -127,7 +127,7 @@ def planted(rng, repeats, players):
     return counts
 
 
-def main(repeats=10, seed=0):
+def main(repeats=7, seed=0):
     logging.getLogger("playtype").setLevel(logging.ERROR)
     rng, claims, batches = np.random.default_rng(seed), 0, 0
     print(

@@ -9,6 +9,7 @@ from scipy import stats
 from playtype.analysis.figures import counted, p_words
 from playtype.analysis.play import Play, places
 from playtype.analysis.summary import Move, TypeChanges
+from playtype.features.visits import changes
 from playtype.live.loading import Model
 from playtype.model.votes import UNDECIDED
 from playtype.strategies.differences import ALPHA
@@ -29,10 +30,11 @@ def judge_quarters(play: Play, model: Model) -> pd.DataFrame:
     if not kept.any():
         return pd.DataFrame()
     parts = 4 * play.player[kept] + quarter
-    given = play.given.take(np.unique(parts) // 4).set_axis(np.unique(parts))
+    each = parts[changes(parts)]
+    given = play.given.take(each // 4).set_axis(each)
     split = replace(play, table=play.table[kept].assign(player=parts), given=given)
     verdicts = split.verdicts(model.with_setting(scopes=["all"], restart=False, averaged=False))
-    players = play.players[np.unique(play.player[kept])]
+    players = play.players[each[::4] // 4]
     return pd.DataFrame(verdicts["prediction"].to_numpy().reshape(-1, 4), players)
 
 

@@ -125,5 +125,5 @@ class NewPlayers:
                 "The accuracy holds only if these players are new to the model. --training checks that."
             )
         elif not self.trained_on.any():
-            findings.append("None of these players was trained on.")
+            findings.append("None of these players was found to have been trained on.")
         return findings

@@ -6,7 +6,6 @@ from playtype.analysis.summary import Choice, SettingResult
 from playtype.model.file import PAPER_SETTING, SCOPES, VOTES, Setting
 from playtype.model.scopes import Scope
 from playtype.model.votes import Vote
-from playtype.strategies.wording import percent
 
 VOTING, FIRST_RULE = "voting only", "first-rule only"
 
@@ -60,7 +59,8 @@ def choose(results: list[SettingResult], own_accuracy: float) -> Choice:
     flags = [f"--scope {scope}" for scope in best["scopes"]] + [f"--vote {vote}" for vote in best["votes"]]
     flags.append("--normalised" if best["normalised"] else "--raw")
     sentence = (
-        f"The best of {len(results)} settings here is “{best['name']}” ({percent(balanced(best))})."
+        f"The best of {len(results)} settings here is “{best['name']}” ({balanced(best):.1%} against the"
+        f" model's {own_accuracy:.1%})."
         " That is a choice, not a result: it was picked on these players, so its figure flatters, and only"
         " other players can show whether it is really better."
     )
