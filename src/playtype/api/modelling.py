@@ -13,6 +13,7 @@ from playtype.model.file import PAPER_SETTING, SCOPES, VOTES, ModelFile, Setting
 from playtype.model.scopes import split_wide
 from playtype.program.check import FieldType
 from playtype.rules.learn import Learned
+from playtype.study.schema import LogMapping
 
 if TYPE_CHECKING:
     from playtype.api.study import Study
@@ -39,7 +40,7 @@ def build_model(
     file = ModelFile(
         label=learned.summary["label"],
         simulated=study.settings.simulated,
-        mapping=study.inputs.log.mapping if program else None,
+        mapping=_pinned(study.inputs.log.mapping) if program else None,
         definitions=program.cut_to([name for name in features if name in program.terms]) if program else None,
         columns=columns,
         texts={name: info[name].text for name in tested},
@@ -58,3 +59,8 @@ def build_model(
         scales[f"{scope} {vote}"] = float(scores[learned.held_out.index].abs().max()) or 1.0
     model = Model(model.file.model_copy(update={"scales": scales}))
     return model, verdicts(model)
+
+
+def _pinned(mapping: LogMapping) -> LogMapping:
+    """A later log's new column must not divide play otherwise than in training."""
+    return mapping.model_copy(update={key: getattr(mapping, key) or "" for key in ("session", "segment")})

@@ -41,6 +41,8 @@ def classify_stream(store: Store, source: BufferedIOBase, sink: TextIO) -> int:
     except sqlite3.Error as error:
         raise PlaytypeError(f"Cannot save the players' state after line {number}: {error}.") from None
     sink.flush()
+    if skipped and not any(store.seen()):
+        raise PlaytypeError("No line could be used. The stream needs one JSON object on each line.")
     return skipped
 
 

@@ -1,5 +1,6 @@
 """Reading a study file, with errors that name the key."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +13,13 @@ from playtype.errors import PlaytypeError, did_you_mean
 from playtype.study.schema import StudySettings
 
 MAX_TEXT_BYTES = 8 * 2**20
+_FIXES = {
+    "\xa0": "The line has a no-break space, as pasted text often does. Type its spaces again.",
+    "```": "Remove the Markdown fence.",
+    "“": 'Use straight quotes ("), not curly ones.',
+    "\\": 'Paths take forward slashes, as in files = ["logs/*.csv"].',
+    "": 'Each line is key = value, with text in "quotes".',
+}
 Schema = TypeVar("Schema", bound=BaseModel)
 
 
@@ -30,13 +38,14 @@ def read_text(path: Path) -> str:
 
 def read_settings(path: Path) -> StudySettings:
     """The checked contents of a study file."""
+    text = read_text(path)
     try:
-        document = tomllib.loads(read_text(path))
+        document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise PlaytypeError(
-            f"{path} is not valid TOML: {error}. Text goes in straight quotes, and paths take forward"
-            ' slashes, as in files = ["logs/*.csv"].'
-        ) from None
+        number = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(number[1]) - 1] if number else ""
+        fix = next(fix for sign, fix in _FIXES.items() if sign in line)
+        raise PlaytypeError(f"{path} is not valid TOML: {error}. {fix}\n  {line[:200]}".rstrip()) from None
     return checked(StudySettings, document, str(path))
 
 
