@@ -38,10 +38,12 @@ ODD_TEXT = [
     *("épée", "剣", "🙂", "\ufeffmark", "a;b=c d", "%41", "-", "'", "__proto__", "constructor", "undecided?"),
 ]
 # Keywords, macros, built-in functions, and names that the exported code has uses for.
-ODD_NAMES = """class end function local nil self this new default int float double string var func signal tool pass
-near far min max check errno unix NULL NaN abs floor range script name e s clock totals rules score winner missing
-more finite divide Math math Reset Totals Inputs PlayerEvent toString __proto__ constructor new_session rule_1
-value1 a_b aB a.b 1st"""
+ODD_NAMES = """
+class end function local nil self this new default int float double string var func signal tool pass near
+far min max check errno unix NULL NaN abs floor range script name e s clock totals rules score winner
+missing more finite divide Math math Reset Totals Inputs PlayerEvent toString __proto__ constructor
+new_session rule_1 value1 a_b aB a.b 1st
+"""
 
 
 class Case(NamedTuple):
@@ -53,7 +55,7 @@ class Case(NamedTuple):
 def model_of(
     features, rules, *, classes=("no", "yes"), setting=None, texts=None, label="type", **definitions
 ):
-    """``rules`` are lists of (feature, test, value). Each has a weight of its own, so the score tells them apart."""
+    """``rules`` are lists of (feature, test, value). Each has a weight of its own."""
     made = [
         Rule(
             label=classes[number % len(classes)],

@@ -2,7 +2,7 @@
 
 A case is a model and a script. A script's steps are events, or the words ``new`` (player), ``end`` (segment),
 ``verdict``, ``save``, ``damage`` (what was saved) and ``restore``. The programs in ``hosts`` read scripts as
-lines of words, with text in hexadecimal and numbers in binary, so that they share no escaping with the printers.
+lines of words, with text in hexadecimal and numbers in binary, so as to share no escaping with the printers.
 """
 
 import json
@@ -18,9 +18,8 @@ from typing import NamedTuple
 from playtype.export.languages import export
 
 HOSTS = Path(__file__).with_name("hosts")
-CPP_FLAGS = (
-    "-std=c++17 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wundef -Werror -fno-exceptions -fno-rtti"
-).split()
+CPP_FLAGS = ["-std=c++17", "-fno-exceptions", "-fno-rtti", "-Werror", "-Wall", "-Wextra", "-Wpedantic"]
+CPP_FLAGS += ["-Wshadow", "-Wconversion", "-Wundef", "-D_GLIBCXX_ASSERTIONS"]
 GODOT_PROJECT = "config_version=4\n[debug]\ngdscript/warnings/treat_warnings_as_errors=true\n"
 
 
@@ -179,17 +178,18 @@ def _csharp(folder, tool, count):
     return call(folder, tool("mono"), "Host.exe")
 
 
-def _cpp(folder, tool, count, flags=("-D_GLIBCXX_ASSERTIONS",)):
+def _cpp(folder, tool, count):
     lines = [*(f'#include "case{number}.hpp"' for number in range(count)), "static void play_cases() {"]
     for number in range(count):
         members = _members((folder / f"case{number}.hpp").read_text(encoding="utf-8"))
         lines += [
-            f"play<case{number}::PlayerClassifier, case{number}::Event>([](auto& event, auto& name, auto& word) {{",
+            f"play<case{number}::PlayerClassifier, case{number}::Event>(",
+            "[](auto& event, auto& name, auto& word) {",
             *(f'    if (name == "{member}") set(event.{member}, word);' for member in members),
             "});",
         ]
     (folder / "cases.hpp").write_text("\n".join([*lines, "}\n"]))
-    call(folder, tool("g++"), *CPP_FLAGS, *flags, "host.cpp", "-o", "host")
+    call(folder, tool("g++"), *CPP_FLAGS, "host.cpp", "-o", "host")
     return call(folder, "./host")
 
 

@@ -1,8 +1,9 @@
-"""Every language, compiled and run with warnings as errors, against the batch runner and the live classifier."""
+"""Every language, compiled and run with warnings as errors, against batch and live verdicts."""
 
 import math
 import platform
 import sys
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from export import cases, engines
 
 from playtype.export.languages import export
 from playtype.program import ops
+from playtype.program.syntax import AGGREGATES, HISTORY
 
 DYNAMIC = ["node", "godot3", "lua5.1", "lua5.4", "python"]
 
@@ -26,7 +28,7 @@ def real(data):
 
 def check(engine, named, folder, tool):
     scripts = {name: dict(cases.scripts(case)) for name, case in named.items()}
-    whole = [(named[name].model, sum(parts.values(), [])) for name, parts in scripts.items()]
+    whole = [(named[name].model, list(chain(*parts.values()))) for name, parts in scripts.items()]
     for (name, case), answers in zip(named.items(), engines.run(engine, whole, folder, tool), strict=True):
         live = [
             (p, seen)
@@ -57,8 +59,6 @@ def test_real_logs(engine, real, tmp_path, tool):
 
 
 def test_the_cases_cover_every_operation_and_function(made_up):
-    from playtype.program.syntax import AGGREGATES, HISTORY
-
     operations, functions = set(), set()
     for name, (model, _, _) in made_up.items():
         program = model.classifier.program

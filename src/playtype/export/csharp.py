@@ -2,7 +2,7 @@
 
 import json
 import math
-import sys
+import struct
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import ClassVar
@@ -62,9 +62,9 @@ class CSharp(Language):
         return escaped(value, {c: json.dumps(c)[1:-1] for c in value if not " " <= c <= "~"})
 
     def number(self, value: float) -> str:
-        """Mono's compiler can misread a decimal that is nearly halfway to the next double, or is subnormal."""
-        if 0.0 < abs(value) < sys.float_info.min:
-            return f"({value / math.ulp(0.0):.1f} * double.Epsilon)"
+        """Mono's compiler can misread a decimal that is extreme, or nearly halfway to the next double."""
+        if value and not 1e-50 < abs(value) < 1e50:
+            return f"BitConverter.Int64BitsToDouble({struct.unpack('q', struct.pack('d', value))[0]})"
         gap = abs(value) - math.nextafter(abs(value), 0.0)
         risky = abs(Fraction(repr(value)) - Fraction(value)) > Fraction(gap) * Fraction(48, 100)
         return f"{value:.17e}" if risky else repr(value)

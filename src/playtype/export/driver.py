@@ -22,7 +22,7 @@ from playtype.model.votes import UNDECIDED
 from playtype.program import ops
 from playtype.program.compiler import NEW_SEGMENT, NEW_SESSION, Program
 from playtype.program.ops import Node
-from playtype.program.stage import Slot, Stage
+from playtype.program.stage import Slot
 from playtype.study.values import MISSING_NUMBERS, MISSING_WORDS
 
 _GAP, _SESSION = ops.input_("gap"), ops.input_("session", "text")
