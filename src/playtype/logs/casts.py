@@ -190,9 +190,9 @@ def _parsed(
     kind = column.type
     if column.null_count == len(column):
         return np.full(len(column), math.nan), None
+    if types.is_float32(kind) or types.is_decimal(kind):  # 0.1 was logged, not 0.10000000149
+        return _floats(column.cast(pa.string())), None
     if types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind):
-        if types.is_float32(kind):  # 0.1 was logged, not 0.10000000149
-            column = column.cast(pa.string())
         return _floats(column), None
     if types.is_timestamp(kind) and parse is as_seconds:
         return _since_1970(column), None
