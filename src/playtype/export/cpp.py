@@ -18,7 +18,7 @@ volatile wchar_t while xor xor_eq
 # Macros of the C library, compilers, Windows, Unreal and Qt; and what the template names.
 _MACROS = """
 assert cdecl check emit ensure errno far foreach forever hyper i386 interface linux major max min minor near
-pascal signals slots small stderr stdin stdout sun unix verify labels signature transfer
+pascal signals slots small stderr stdin stdout sun unix verify labels signature transfer nil
 """
 
 

@@ -54,16 +54,16 @@ def _definitions(source: str) -> list[_Definition]:
     lines, found = source.split("\n"), []
     for statement in ast.parse(source).body:
         variables = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
-        stored = {node.id for node in variables if isinstance(node.ctx, ast.Store)}
         if isinstance(statement, ast.FunctionDef | ast.ClassDef):
             names, first = (
                 {statement.name},
                 min(node.lineno for node in (statement, *statement.decorator_list)),
             )
         else:
-            names, first = stored, statement.lineno
+            names = {node.id for node in variables if isinstance(node.ctx, ast.Store)}
+            first = statement.lineno
         text = "\n".join(lines[first - 1 : statement.end_lineno])
-        found.append(_Definition(names, {node.id for node in variables} - stored, text))
+        found.append(_Definition(names, {node.id for node in variables}, text))
     return found
 
 

@@ -18,12 +18,12 @@ static std::ifstream script("script.txt");
 static std::string held;
 static std::deque<std::string> texts;
 
-static void set(double& field, const std::string& word) {
+inline void set(double& field, const std::string& word) {
     const unsigned long long bits = std::stoull(word.substr(1), nullptr, 16);
     std::memcpy(&field, &bits, sizeof field);
 }
 
-static void set(std::string_view& field, const std::string& word) {
+inline void set(std::string_view& field, const std::string& word) {
     std::string& text = texts.emplace_back();
     for (std::size_t i = 1; i < word.size(); i += 2) text += static_cast<char>(std::stoi(word.substr(i, 2), nullptr, 16));
     field = text;
