@@ -103,7 +103,7 @@ def arithmetic():
         "x / y",
         "x % y",
         "x * x * x - y",
-        "x * x - y",
+        "y * y - x",
         "floor(x) * ceil(x) * ceil(x)",
         "sqrt(x)",
         "ln(x)",
@@ -121,9 +121,9 @@ def arithmetic():
     features = {f"f{n}": f"last({form})" for n, form in enumerate(forms)}
     features |= {"kinds": "count(distinct x * 0)", "overflow": "sum(abs(x))"}
     tests = [("is missing", None), (">", 0.0), ("<=", -1e-30), (">", 1e20)]
-    # Where x * x is not rounded before y is taken away, the last pair leaves more than nothing.
+    # Where y * y is not rounded before x is taken away, the last pair leaves more than nothing.
     numbers = [0.0, -0.0, 3.0, -5.0, -0.5, 2.0**40, 1.5e308, -1.5e308, 710.0, None]
-    pairs = [*product(numbers, repeat=2), (1 + 2**-30, 1 + 2**-29)]
+    pairs = [*product(numbers, repeat=2), (1 + 2**-29, 1 + 2**-30)]
     events = one_to_a_segment([{"x": x, "y": y} for x, y in pairs])
     events += [{"x": x, "segment": "both"} for x in (1.5e308, -1.5e308, 1.0) * 3]
     rules = [[(name, *test)] for name in features for test in tests] + [[("kinds", ">", 1.0)]]
