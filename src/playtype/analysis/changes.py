@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from playtype.analysis.figures import counted, p_words
-from playtype.analysis.play import Play, places
+from playtype.analysis.play import Play, features_of, places
 from playtype.analysis.summary import Move, TypeChanges
 from playtype.features.visits import changes
 from playtype.live.loading import Model
@@ -32,7 +32,11 @@ def judge_quarters(play: Play, model: Model) -> pd.DataFrame:
     parts = 4 * play.player[kept] + quarter
     each = parts[changes(parts)]
     given = play.given.take(each // 4).set_axis(each)
-    split = replace(play, table=play.table[kept].assign(player=parts), given=given)
+    split = replace(
+        play,
+        table=play.table[["session", "segment", *features_of(model)]][kept].assign(player=parts),
+        given=given,
+    )
     verdicts = split.verdicts(model.with_setting(scopes=["all"], restart=False, averaged=False))
     players = play.players[each[::4] // 4]
     return pd.DataFrame(verdicts["prediction"].to_numpy().reshape(-1, 4), players)

@@ -2,7 +2,8 @@
 
 import tempfile
 import threading
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from playtype.errors import PlaytypeError
 
-MEMORY_BYTES = 768 << 20
+MEMORY_BYTES = 384 << 20
 
 
 @dataclass(frozen=True)
@@ -38,17 +39,11 @@ class Shelf:
             if values.nbytes <= self._room:
                 self._room -= values.nbytes
                 return values
-            try:
+            with _scratch_errors():
                 self._file = self._file or tempfile.TemporaryFile(prefix="playtype-")  # noqa: SIM115
                 self._file.seek(self._end)
                 self._file.write(np.ascontiguousarray(values).data)
                 self._file.flush()
-            except OSError as error:
-                raise PlaytypeError(
-                    f"The log does not fit in memory, and writing to the scratch folder "
-                    f"{tempfile.gettempdir()} "
-                    f"failed: {error.strerror}. Free some space, or set TMPDIR to a folder on a larger disk."
-                ) from None
             self._end += values.nbytes
             return _Spilled(self._end - values.nbytes, values.dtype, len(values))
 
@@ -65,3 +60,27 @@ class Shelf:
         if self._file:
             with suppress(OSError):  # a full disk refuses the last flush too
                 self._file.close()
+
+
+def stacked(rows: Iterable[NDArray[np.float64]], shape: tuple[int, int]) -> NDArray[np.float64]:
+    """The rows as one array. Past the budget it is a mapped scratch file, whose pages load as they are used."""
+    if 8 * shape[0] * shape[1] <= MEMORY_BYTES:
+        values = np.empty(shape)
+        for number, row in enumerate(rows):
+            values[number] = row
+        return values
+    with _scratch_errors(), tempfile.TemporaryFile(prefix="playtype-") as file:
+        file.writelines(row.data for row in rows)
+        file.flush()
+        return np.asarray(np.memmap(file, np.float64, "c", shape=shape))
+
+
+@contextmanager
+def _scratch_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise PlaytypeError(
+            f"The data does not fit in memory, and writing to the scratch folder {tempfile.gettempdir()} "
+            f"failed: {error.strerror}. Free some space, or set TMPDIR to a folder on a larger disk."
+        ) from None

@@ -134,6 +134,7 @@ class Store:
     def close(self) -> None:
         self._pieces, self._slices, self._plans = [], [], []
         self._shelf.close()
+        pa.default_memory_pool().release_unused()
 
     def _cut(self) -> None:
         """Share the players among batches, and find each batch's slice of each table."""
