@@ -4,6 +4,8 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
+duckdb.execute("set enable_progress_bar = false")
+
 
 def maze_moves(events, seed=0):
     """Moves with the columns of the maze game: 5 levels of 200 for each player, in order."""

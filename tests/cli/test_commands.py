@@ -65,7 +65,7 @@ def test_features_go_to_standard_output_or_a_file(demo, tmp_path):
     playtype("features", demo / "study.toml", "--by", "segment", "-o", tmp_path / "f.parquet")
     table = pd.read_parquet(tmp_path / "f.parquet")
     assert list(table)[:3] == ["player", "session", "segment"]
-    assert pd.read_csv(io.StringIO(printed)).iloc[:, 3:].equals(table.iloc[:, 3:])
+    assert pd.read_csv(io.StringIO(printed)).iloc[:, 3:].astype(float).equals(table.iloc[:, 3:])
 
 
 def test_strategies_and_rules_alone(demo):

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from playtype import PlaytypeError, Study
+from playtype.logs import shelf
 
 LOG = pd.DataFrame(
     [
@@ -65,6 +66,14 @@ def test_events_left_out_are_counted(options, reason, count, players):
         len(LOG) - count,
         players,
     )
+
+
+def test_tables_that_spill_to_disk_are_the_same(monkeypatch):
+    in_memory = Study.from_events(LOG).tables()
+    monkeypatch.setattr(shelf, "MEMORY_BYTES", 0)
+    on_disk = Study.from_events(LOG).tables()
+    pd.testing.assert_frame_equal(on_disk.players, in_memory.players)
+    pd.testing.assert_frame_equal(on_disk.segments, in_memory.segments)
 
 
 def test_distinct_counts_stop_at_their_limit():

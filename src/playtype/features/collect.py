@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from functools import cache
 from typing import Any
 
@@ -14,6 +15,7 @@ from playtype.features.arrays import Indices, fold
 from playtype.features.runner import Segments
 from playtype.features.visits import group_bounds
 from playtype.features.vocabulary import Floats, Vocabulary
+from playtype.logs.shelf import Kept, Shelf, stacked
 from playtype.model.scopes import over_segments
 from playtype.program import ops
 from playtype.program.stage import Builder, Stage
@@ -25,31 +27,33 @@ _VALUE = ops.input_("value")
 
 
 class Pieces:
-    """A table that arrives a few players at a time, and ends sorted by player, never held twice over."""
+    """A table that arrives a few players at a time, and ends sorted by player. A large one lives on disk."""
 
     def __init__(self, columns: Sequence[str]) -> None:
         self._columns = list(columns)
         self._keys: list[pd.DataFrame] = []
-        self._values: list[Floats] = []
+        self._shelf = Shelf()
+        self._values: list[Kept] = []
 
     def add(self, keys: Keys, values: Floats) -> None:
         self._keys.append(pd.DataFrame(keys))
-        self._values.append(values)
+        self._values.append(self._shelf.put(values.ravel()))
 
     def table(self) -> pd.DataFrame:
         keys = pd.concat(self._keys, ignore_index=True)
-        values = np.empty((len(self._columns), len(keys)))
-        filled = 0
-        while self._values:
-            piece = self._values.pop(0)
-            values[:, filled : filled + piece.shape[1]] = piece
-            filled += piece.shape[1]
-        if not keys["player"].is_monotonic_increasing:
-            order = keys["player"].argsort(kind="stable").to_numpy()
-            keys = keys.take(order).reset_index(drop=True)
-            for column in values:
-                column[:] = column[order]
-        return pd.concat([keys, pd.DataFrame(values.T, columns=self._columns, copy=False)], axis=1)
+        order = keys["player"].argsort(kind="stable").to_numpy()
+        pieces = list(zip(self._values, map(len, self._keys), strict=True))
+
+        def column(n: int) -> Floats:
+            return np.concatenate([self._shelf.get(kept, n * rows, (n + 1) * rows) for kept, rows in pieces])[
+                order
+            ]
+
+        with closing(self._shelf):
+            values = stacked(map(column, range(len(self._columns))), (len(self._columns), len(keys)))
+        self._values.clear()
+        features = pd.DataFrame(values.T, columns=self._columns, copy=False)
+        return pd.concat([keys.take(order).reset_index(drop=True), features], axis=1)
 
 
 @cache
