@@ -113,7 +113,8 @@ def simulated_log(mixes):
             )
             rows += [(f"player{player:04}", level, event) for event in events]
     events = pd.DataFrame(rows, columns=["player", "level", "event"])
-    return Study.from_events(events, player="player", segment="level", event="event").tables()
+    events["time"] = random.exponential(3, len(events)).cumsum()
+    return Study.from_events(events, player="player", segment="level", event="event", time="time").tables()
 
 
 def test_a_log_gives_strategies_apart_from_progress_and_quitters():
@@ -127,6 +128,19 @@ def test_a_log_gives_strategies_apart_from_progress_and_quitters():
 
 def test_a_log_of_players_who_all_play_alike_has_no_strategies():
     assert checked(simulated_log([[3, 3]])).summary["structure"] == "none"
+
+
+def test_written_features_are_centred_by_level_too():
+    random = np.random.default_rng(0)
+    players = np.repeat(np.arange(60), 1 + np.arange(60) % 5)
+    level = pd.Series(players).groupby(players).cumcount()
+    features = {name: random.normal(20 + 10 * level + 5 * (players % 2), 1) for name in ("jumps", "falls")}
+    segments = pd.DataFrame({**features, "secrets": players == 7, "player": players, "segment": level})
+    table = segments.drop(columns="segment").groupby("player").mean()
+    activity = pd.DataFrame({"events": 100, "segments": np.bincount(players), "sessions": 1})
+    info = {name: FeatureInfo(name, name, "count" if name == "secrets" else "measure") for name in table}
+    found = checked(FeatureTables(table, info, segments, activity))
+    assert adjusted_rand_score(table.index % 2, found.assignments["strategy"]) == 1
 
 
 DEGENERATE = {

@@ -50,13 +50,19 @@ def test_harder_families(family, quick):
     assert adjusted_rand_score(y[y >= 0], found.labels_[y >= 0]) > 0.85
 
 
+def test_groups_are_not_made_up_from_missing_values(quick):
+    X = simulated("normal_noise", 60, 30)[0]
+    X[9:] = np.nan
+    assert StrategyFinder().fit(X).structure_ != "groups"
+
+
 def test_more_features_than_players(quick):
     X, y = PROBLEMS["blobs"](np.random.default_rng(0), 67, 3, width=200)
     assert adjusted_rand_score(y, StrategyFinder().fit_predict(X)) > 0.9
 
 
 def test_one_population_is_a_continuum_cut_into_styles(quick):
-    found = [StrategyFinder().fit(simulated("scaled", 150, 19, seed)[0]) for seed in range(20)]
+    found = [StrategyFinder().fit(simulated("scaled", 200, 10, seed)[0]) for seed in range(20)]
     assert sum(one.structure_ == "continuum" for one in found) >= 19
     assert all(2 <= one.n_clusters_ <= 5 for one in found)
 

@@ -86,7 +86,10 @@ def by_default(
     if explained > _TOO_MUCH:
         if not taken_out:
             _take_out(style, influences)
-        found = _found(style, amount, k, seed, least_stability=_FIRM)
+        again = _found(style, amount, k, seed, least_stability=_FIRM)
+        if again.structure == "none" and found.structure == "continuum":
+            return replace(found, style=style_table(tables, activity, weights), amount_only=True)
+        return again
     return found
 
 

@@ -39,7 +39,7 @@ def total_count(sample: pd.DataFrame, info: Mapping[str, FeatureInfo]) -> str | 
     """The feature that counts all events, if there is one."""
     counts = list(_event_counts(sample, info).values())
     everything = sample[counts].sum(axis=1)
-    others = (name for name in sample if info[name].kind == "count" and name not in counts)
+    others = (name for name in sample if counts and info[name].kind == "count" and name not in counts)
     return next(
         (name for name in others if np.isclose(sample[name], everything, rtol=0.2).mean() > 0.8), None
     )

@@ -42,7 +42,7 @@ def related_axes(centred: Floats, random: np.random.Generator) -> int:
     unrelated = np.array([main_axes(table, _MOST_AXES)[0] for table in flipped])
     usual = unrelated.mean(axis=0)
     bar = np.maximum(usual + 4 * unrelated.std(axis=0, ddof=1), 1.2 * usual)
-    return int(np.cumprod(variances > bar + 1e-9 * variances[0]).sum())
+    return int(np.flatnonzero(variances > bar + 1e-9 * variances[0]).max(initial=-1)) + 1
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from playtype.strategies.summary import FeatureProfile, Mark, Spread, StrategyFe
 from playtype.strategies.wording import listed, number, percent
 
 _BINS = 20
+_BRIEF = 24
 _QUANTITIES = ("count", "share", "transition")
 
 
@@ -98,9 +99,9 @@ def _phrase(about: FeatureInfo, high: bool, placed: bool) -> str:
     if about.kind in _QUANTITIES and about.subject:
         phrase = f"{'more' if high else 'less'} {about.subject}"
     else:
-        phrase = (
-            f"{'high' if high else 'low'} {about.name.removesuffix(f'@{about.segment}').replace('_', ' ')}"
-        )
+        name = about.name.removesuffix(f"@{about.segment}").replace("_", " ")
+        brief = len(about.text) <= _BRIEF and not about.segment and about.text != about.name
+        phrase = f"{'high' if high else 'low'} {about.text if brief else name}"
     return f"{phrase} in segment {about.segment}" if placed and about.segment else phrase
 
 

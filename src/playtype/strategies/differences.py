@@ -193,7 +193,7 @@ def _contrast(comparison: Comparison, means: pd.Series, names: list[str]) -> str
     shares = counts / np.array(comparison["players"], dtype=float)[:, None]
     gaps = np.nan_to_num(np.fmax.reduce(shares) - np.fmin.reduce(shares)).round(9)
     if not gaps.any():
-        return f"The strategies differ in {name}."
+        return f"The strategies differ in {name}, though some of the counts are too small to show."
     level = len(gaps) - 1 - gaps[::-1].argmax()
     high, low = np.nanargmax(shares[:, level]), np.nanargmin(shares[:, level])
     return (

@@ -77,6 +77,8 @@ class _Search:
         self._weigh()
         for _ in range(self.refills):
             self._refill(self.whole, 1)
+        # Values filled in from a cluster would vouch for it, so verdicts rest on those filled in without.
+        self.neutral = self.evidence
 
     def _weigh(self) -> None:
         n, width = self.scores.shape
@@ -188,13 +190,13 @@ class _Search:
         )
         labels, k = homes[clusters.labels], homes.max() + 1
         # That there are groups at all is the claim that matters most, so it gets the stricter test.
-        strict = settle(self.evidence._replace(link_cost=self.feature_cost), labels, k, 0).score
+        strict = settle(self.neutral._replace(link_cost=self.feature_cost), labels, k, 0).score
         if clearest < _CLEAR or strict < _MARGIN + 2 * (k - 2) + _DOUBT_COST * max(
             0, _BEYOND_DOUBT - clearest
         ):
             return -np.inf, clusters, homes
         faintness = (_FAINT - gaps).clip(min=0).sum()
-        return settle(self.evidence, labels, k, 0).score - _FAINT_COST * faintness, clusters, homes
+        return settle(self.neutral, labels, k, 0).score - _FAINT_COST * faintness, clusters, homes
 
     def groups(self, clusters: Clusters, homes: Ints, columns: Ints) -> Groups:
         features, means = clusters.mixture.features, clusters.mixture.means.copy()
@@ -210,9 +212,13 @@ def find_groups(
 
     ``piles`` gives, for each column, the score below which its pile of lowest values lies.
     """
-    if len(scores) < 2 * _smallest(len(scores)):
+    # Where most values would have to be filled in, the groups found would be of our own making.
+    known = ~np.isnan(scores)
+    scores = scores[known.mean(axis=1) >= 0.5 * known.mean()]
+    columns = np.flatnonzero((~np.isnan(scores)).mean(axis=0) >= 0.5)
+    if len(scores) < 2 * _smallest(len(scores)) or not len(columns):
         return None
-    columns = _promising(scores)
+    columns = columns[_promising(scores[:, columns])]
     search = _Search(scores[:, columns], scores.shape[1], random)
     path = search.path(max(most, k or 0), k or 0)
     best, top = None, 0.0

@@ -15,6 +15,8 @@ from playtype.strategies.scaling import Scale
 
 _SAMPLE = 5000
 _ENOUGH_TO_TEST = 10
+_REACH = 4
+"""In standard deviations. The few players who show a rare feature must not outweigh the rest."""
 _SHARES = ("share", "transition")
 _GROWING = ("count", "duration", "variety")
 _BLOCKS = {"share": 1.0, "transition": 0.15, "pace": 0.1, "other": 0.25}
@@ -35,7 +37,7 @@ class Style:
 
 def _standard(values: Floats) -> Floats:
     scale = Scale.fit(np.sort(values)[even_steps(len(values), _SAMPLE)])
-    return scale(values) if scale else np.zeros(len(values))
+    return scale(values).clip(-_REACH, _REACH) if scale else np.zeros(len(values))
 
 
 def _root(shares: Floats) -> Floats:
@@ -57,7 +59,9 @@ def style_table(tables: FeatureTables, activity: Activity, weights: Mapping[str,
     )
     shares, notes = [name for name in names if info[name].kind in _SHARES], []
     if shares and levels and len(rows) >= _ENOUGH_TO_TEST and not levels.beyond_chance(shares):
-        names, shares = [name for name in names if name not in shares], []
+        # Measures of pace come from the same pauses, and left to themselves would pass for a pattern.
+        repeats = [name for name in names if info[name].kind == "pace"][1:]
+        names, shares = [name for name in names if name not in shares + repeats], []
         notes.append("The mix of events differs between players by no more than chance, and is left out.")
 
     by_level = [name for name in names if levels and levels.several and name in levels.segments]
