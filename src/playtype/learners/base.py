@@ -1,5 +1,6 @@
 """What the estimators share: reading arrays and frames as scikit-learn expects."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,11 @@ from playtype.errors import PlaytypeError
 from playtype.learners.coding import Coding, Floats, Ints
 
 
+@lru_cache(maxsize=4)
+def _column_names(count: int) -> tuple[str, ...]:
+    return tuple(f"x{place}" for place in range(count))
+
+
 def _as_frame(X: Any) -> pd.DataFrame:
     if not isinstance(X, pd.DataFrame) and hasattr(X, "__arrow_c_stream__") and not isinstance(X, pd.Series):
         X = pa.table(X).to_pandas()
@@ -21,7 +27,7 @@ def _as_frame(X: Any) -> pd.DataFrame:
         return X
     # NumPy would turn every cell of a list that mixes numbers and text into text.
     cells = check_array(X, dtype=object if isinstance(X, list) else None, ensure_all_finite=False)
-    return pd.DataFrame(cells, columns=[f"x{place}" for place in range(cells.shape[1])])
+    return pd.DataFrame(cells, columns=list(_column_names(cells.shape[1])))
 
 
 def _is_plain(X: Any) -> bool:
@@ -53,7 +59,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if _is_plain(X) and type(y) is np.ndarray and y.shape == X.shape[:1] and y.dtype.kind in "iubU":
             self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_ = X.shape[1]
-            self.coding_ = Coding(tuple(f"x{place}" for place in range(X.shape[1])), {})
+            self.coding_ = Coding(_column_names(X.shape[1]), {})
             values = np.array(X.T, np.float64, order="C")
         else:
             table = _as_frame(X)

@@ -194,9 +194,11 @@ def _deal(node: int, tree: Tree, weights: Floats, work: _Work) -> None:
         for branch in range(branches):
             cursor[branch] = work.start[first + branch]
         for row in spare:
-            if side[row] != MISSING:
-                rows[cursor[side[row]]] = row
-                cursor[side[row]] += 1
+            # Unsigned, to spare the check for a negative index.
+            taken = side[np.uint32(row)]
+            if taken != MISSING:
+                place = cursor[np.uint8(taken)]
+                cursor[np.uint8(taken)], rows[np.uint64(place)] = place + 1, row
                 continue
             for branch in range(branches):
                 if work.shares[branch] > 0:

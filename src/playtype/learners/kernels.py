@@ -21,3 +21,8 @@ def kernel(function: Function) -> Function:
 def inner(function: Function) -> Function:
     """A compiled function that only kernels call. It is cached as part of them."""
     return cast(Function, njit(**_OPTIONS, **_INNER)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A tiny inner function that the hottest loop calls."""
+    return cast(Function, njit(forceinline=True, **_OPTIONS, **_INNER)(function))

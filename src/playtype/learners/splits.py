@@ -8,9 +8,10 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from playtype.learners.coding import MAX_TEXTS, Cases, Floats, Ints, Rows
-from playtype.learners.kernels import inner
+from playtype.learners.kernels import inlined, inner
 from playtype.learners.tree import Routes
 
 TINY = 1e-9
@@ -44,6 +45,9 @@ class Tests(NamedTuple):
     routes: Routes
     weights: Floats
     """Each case's weight at this node."""
+    sorted_values: Floats
+    sorted_labels: NDArray[np.uint32]
+    sorted_weights: Floats
     known: Floats
     """By class: the weight that has a value for the feature."""
     left: Floats
@@ -82,6 +86,9 @@ def blank_tests(cases: Cases, codes: int) -> Tests:
         np.empty(features, np.int64),
         np.empty((features, codes), np.int8),
         np.empty(count),
+        np.empty(count),
+        np.empty(count, np.uint32),
+        np.empty(count),
         known,
         left,
         np.empty((codes, cases.classes)),
@@ -92,12 +99,22 @@ def blank_tests(cases: Cases, codes: int) -> Tests:
     )
 
 
-@inner
+@inlined
 def n_log_n(weight: float, logs: Floats) -> float:
     whole = int(weight)
     if whole == weight and 0 <= whole < len(logs):
         return float(logs[whole])
     return weight * math.log2(weight) if weight > TINY else 0.0
+
+
+@inlined
+def _class_term(count: float, gini: bool, logs: Floats) -> float:
+    return count * count if gini else n_log_n(count, logs)
+
+
+@inlined
+def _from_terms(total: float, terms: float, gini: bool, logs: Floats) -> float:
+    return total - terms / total if gini else n_log_n(total, logs) - terms
 
 
 @inner
@@ -107,8 +124,8 @@ def impurity_of(counts: Floats, others: Floats, sign: float, gini: bool, logs: F
     for label in range(len(counts)):
         count = counts[label] + sign * others[label]
         total += count
-        terms += count * count if gini else n_log_n(count, logs)
-    return total - terms / total if gini else n_log_n(total, logs) - terms
+        terms += _class_term(count, gini, logs)
+    return _from_terms(total, terms, gini, logs)
 
 
 @inner
@@ -122,7 +139,12 @@ def cut_number(
     cases: Cases, feature: int, rows: Rows, known: float, weight: float, growth: Growth, tests: Tests
 ) -> None:
     """Find the best threshold. ``rows`` are the cases that have a value, in its order."""
-    column, labels, weights, left = cases.values[feature], cases.labels, tests.weights, tests.left
+    values, labels, weights, left = tests.sorted_values, tests.sorted_labels, tests.sorted_weights, tests.left
+    # Gathered first, so that the cache misses overlap instead of each waiting on a mispredicted branch.
+    column, count = cases.values[feature], len(rows)
+    for place in range(count):
+        row = np.uint32(rows[place])
+        values[place], labels[place], weights[place] = column[row], cases.labels[row], tests.weights[row]
     gini, logs = growth.gini, tests.logs
     least = (
         growth.min_cases if gini else max(growth.min_cases, min(25.0, 0.1 * known / cases.classes))
@@ -131,37 +153,40 @@ def cut_number(
         left[label] = 0.0
     best, best_place, best_below = math.inf, -1, 0.0
     below, cuts, tied = 0.0, 0, False
-    following = column[rows[0]]
-    for place in range(len(rows) - 1):
-        row, next_row = rows[place], rows[place + 1]
-        left[labels[row]] += weights[row]
-        below += weights[row]
-        value, following = following, column[next_row]
-        after_tie, tied = tied, value == following
+    for place in range(count - 1):
+        left[labels[place]] += weights[place]
+        below += weights[place]
+        after_tie, tied = tied, values[place] == values[place + 1]
         if tied or below < least:
             continue
         if known - below < least:
             break
         cuts += 1
         # Only the first or last cut can be best from inside a run of one class (Fayyad and Irani).
+        # Gini impurity costs less to work out than to skip.
         if (
-            labels[row] == labels[next_row]
+            not gini
+            and labels[place] == labels[place + 1]
             and cuts > 1
             and not after_tie
-            and place + 2 < len(rows)
-            and column[rows[place + 2]] != following
-            and known - below - weights[next_row] >= least
+            and place + 2 < count
+            and values[place + 2] != values[place + 1]
+            and known - below - weights[place + 1] >= least
         ):
             continue
-        impurity = impurity_of(left, left, 0.0, gini, logs) + impurity_of(tests.known, left, -1.0, gini, logs)
+        lower = upper = 0.0
+        for label in range(cases.classes):
+            lower += _class_term(left[label], gini, logs)
+            upper += _class_term(tests.known[label] - left[label], gini, logs)
+        impurity = _from_terms(below, lower, gini, logs) + _from_terms(known - below, upper, gini, logs)
         if impurity < best - TINY:
             best, best_place, best_below = impurity, place, below
     if best_place < 0:
         return
-    low, high = column[rows[best_place]], column[rows[best_place + 1]]
+    low, high = values[best_place], values[best_place + 1]
     gain = impurity_of(tests.known, left, 0.0, gini, logs) - best
     if not gini:
-        gain -= math.log2(min(float(cuts), (column[rows[len(rows) - 1]] - column[rows[0]]) / (high - low)))
+        gain -= math.log2(min(float(cuts), (values[count - 1] - values[0]) / (high - low)))
         terms = n_log_n(best_below, logs) + n_log_n(known - best_below, logs)
         tests.split_information[feature] = information_of(terms, known, weight, logs)
     middle = low / 2 + high / 2

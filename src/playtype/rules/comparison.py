@@ -23,7 +23,9 @@ from playtype.rules.summary import LearnerScore
 OURS = "playtype rules"
 FOREST = "Random forest"
 PLAYERS = 2000
-FEATURES = 300
+FEATURES = 100
+_FOREST_FEATURES = 1000
+"""A forest looks at few features for each split, so it can afford more."""
 _TREES: dict[str, C50 | CART] = {"C5.0": C50(), "Boosted C5.0": C50(trials=10), "CART": CART()}
 
 
@@ -43,8 +45,12 @@ def _answers(sample: Sample, unseen: Floats, seed: int) -> Iterator[tuple[str, F
     yield "RBF network", Network.of(units, cases.values, targets).scores(unseen), None
     clusters = Centres.of(cases.values, levels, max(5, cases.classes), seed)
     yield "k-means", Clusters.of(clusters, cases.values, targets).scores(unseen), None
-    forest = RandomForestClassifier(random_state=seed).fit(_single(cases.values, levels), cases.labels)
-    yield FOREST, forest.predict_proba(_single(unseen, levels)) / np.bincount(cases.labels), None
+
+
+def _forest_answers(sample: Sample, unseen: Floats, seed: int) -> Iterator[tuple[str, Floats, int | None]]:
+    levels = sample.coding.levels
+    forest = RandomForestClassifier(random_state=seed).fit(_single(sample.values, levels), sample.labels)
+    yield FOREST, forest.predict_proba(_single(unseen, levels)) / np.bincount(sample.labels), None
 
 
 def _single(values: Floats, levels: Ints) -> Floats:
@@ -57,12 +63,13 @@ def compare_learners(players: Labelled, advance: Advance) -> list[LearnerScore]:
     predicted: dict[str, Ints] = defaultdict(lambda: np.empty_like(players.labels))
     sizes: dict[str, float] = {}
     for train, test in players.folds():
-        sample = players.only(train).sample(FEATURES)
-        unseen = sample.coding.encode(players.table.iloc[test][list(sample.coding.names)])
-        for name, scores, size in _answers(sample, unseen, players.seed):
-            predicted[name][test] = scores.argmax(axis=1)
-            if size is not None:
-                sizes[name] = sizes.get(name, 0) + size
+        for answer, features in ((_answers, FEATURES), (_forest_answers, _FOREST_FEATURES)):
+            sample = players.only(train).sample(features)
+            unseen = sample.coding.encode(players.table[list(sample.coding.names)].iloc[test])
+            for name, scores, size in answer(sample, unseen, players.seed):
+                predicted[name][test] = scores.argmax(axis=1)
+                if size is not None:
+                    sizes[name] = sizes.get(name, 0) + size
         advance(1)
     return [
         {

@@ -10,6 +10,7 @@ import pandas as pd
 from playtype.features.tables import FeatureInfo
 from playtype.learners.base import require
 from playtype.learners.coding import Ints
+from playtype.model import votes
 from playtype.model.rules import RuleSet
 from playtype.progress import Advance, working
 from playtype.rules import comparison
@@ -48,8 +49,9 @@ class _Procedure:
         """As much of the table as can be learned from in bounded time."""
         if self.method == "paper":
             # The sweep grows hundreds of trees for each class, in each fold.
-            players = players.at_most(1500, in_proportion=True)
-            return players.sample(max(40, 40_000 // len(players.labels)))
+            sweeps = len(players.classes) if len(players.classes) > 2 else 1
+            players = players.at_most(max(500, 1500 // sweeps), in_proportion=True)
+            return players.sample(max(40, 40_000 // (sweeps * len(players.labels))))
         return players.at_most(int(np.clip(8_000_000 // players.table.shape[1], 3000, 20_000))).sample(4000)
 
     def fit(self, sample: Sample, seed: int, compare: bool = False) -> tuple[RuleSet, list[SettingScore]]:
@@ -122,7 +124,7 @@ def learn(
             "start": list(rule_set.start),
             "conditions": count_conditions(rule_set),
             "rules": [
-                describe_rule(number, rule, players.table, info)
+                describe_rule(number, rule, name, players.table, info)
                 for number, rule in enumerate(rule_set.rules, 1)
             ],
             "folds": FOLDS,
@@ -146,7 +148,7 @@ def learn(
             "findings": [],
         }
     summary["findings"] = findings(summary)
-    verdicts = np.array([*classes, "undecided"], object)[predicted]
+    verdicts = np.array([*classes, votes.UNDECIDED], object)[predicted]
     return Learned(rule_set, pd.Series(verdicts, players.table.index, "str", "prediction"), summary)
 
 

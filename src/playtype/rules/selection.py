@@ -17,15 +17,22 @@ from playtype.rules.weights import Fit, Regression
 
 RIDGE = 3.0
 KNEE = 3.0
-PRICE = 0.8
-PRICE_PER_CASE = 0.001
-"""A condition must lower the loss by ``PRICE``, and by this for each case: big data makes trifles certain."""
 VALUE_PRICE = 0.25
-"""The share of that price for each further value in a list of text."""
+"""The share of a condition's price for each further value in a list of text."""
 MAX_CONDITIONS = 120
 MAX_LENGTH = 4
 _BEAM = 3
 _TRIES = 2
+_TRIFLE = 1e-3
+
+
+def condition_price(cases: float, classes: int) -> float:
+    """How far a condition must lower the loss, in nats, to be worth reading.
+
+    It rises with the classes, since the best of more searches fits more noise. It rises with the cases,
+    since they make trifles certain, but levels off, so that more data can still buy more accuracy.
+    """
+    return 0.85 + 0.25 * math.log(classes - 1) + 0.001 * cases / (1 + cases / 12_000)
 
 
 class Draft(NamedTuple):
@@ -70,7 +77,7 @@ class Selector:
         self.bins = Bins.of(values, levels, labels, weights)
         self._labels, self._classes, self._limit = labels, classes, limit or MAX_CONDITIONS
         self._regression = Regression((np.arange(classes)[:, None] == labels) * weights, weights, RIDGE, KNEE)
-        self._price = PRICE + PRICE_PER_CASE * float(weights.sum())
+        self._price = condition_price(float(weights.sum()), classes)
         self._best = Best.blank(self.bins)
         self._everyone = np.ones(len(labels), bool)
 
@@ -90,9 +97,10 @@ class Selector:
             profits = [_for_each_condition(Offer(choice.cost - new.cost, new.drafts[-1])) for new in tried]
             if plain := [new for new in tried if self._is_plain(new)]:
                 return min(plain, key=lambda new: new.cost)
+            best = self._thinned(tried[int(np.argmax(profits))]) if tried else choice
             # One rule is kept even at a loss: with none, the vote would only ever give one class.
-            if tried and (max(profits) > 1e-3 or not choice.drafts):
-                choice = self._thinned(tried[int(np.argmax(profits))])
+            if best.cost < choice.cost - _TRIFLE or (tried and not choice.drafts):
+                choice = best
             else:
                 promise[label] = -math.inf
         return choice
@@ -139,7 +147,7 @@ class Selector:
             ]
             for offer in sorted(offers, key=lambda offer: -offer.profit)[:_TRIES]:
                 tried = self._with(rest, offer.draft)
-                if tried.cost < choice.cost - 1e-3:
+                if tried.cost < choice.cost - _TRIFLE:
                     choice = tried
         return self._thinned(choice)
 

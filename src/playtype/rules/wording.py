@@ -48,14 +48,20 @@ def _condition(condition: Condition, table: pd.DataFrame, info: Info) -> Conditi
     }
 
 
-def describe_rule(number: int, rule: Rule, table: pd.DataFrame, info: Info) -> RuleSummary:
+def _verdict(rule: Rule, label_name: str) -> str:
+    """A class such as 1 or true means nothing without the label's name."""
+    bare = rule.label.casefold() in ("true", "false", "yes", "no") or not any(map(str.isalpha, rule.label))
+    return f"{label_name} is " * bare + "not " * rule.against + rule.label
+
+
+def describe_rule(number: int, rule: Rule, label_name: str, table: pd.DataFrame, info: Info) -> RuleSummary:
     conditions = [_condition(condition, table, info) for condition in rule.conditions]
     premise = " and ".join(condition["text"] for condition in conditions)
     return {
         "number": number,
         "label": rule.label,
         "against": rule.against,
-        "text": f"If {premise}, then {'not ' * rule.against}{rule.label}.",
+        "text": f"If {premise}, then {_verdict(rule, label_name)}.",
         "exact": " and ".join(condition["exact"] for condition in conditions),
         "conditions": conditions,
         "support": rule.support,
