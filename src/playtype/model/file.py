@@ -79,7 +79,7 @@ class ModelFile(Section):
     def fingerprint(self) -> str:
         """Equal for models that give the same verdicts from the same state."""
         content = self.model_dump(
-            mode="json", include={"definitions", "rule_set", "setting"}, exclude_defaults=True
+            mode="json", include={"definitions", "rule_set", "setting", "scales"}, exclude_defaults=True
         )
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
