@@ -71,7 +71,7 @@ def main():
             "k-means with a silhouette search": lambda: silhouette_search(X),
             "Gaussian mixtures with BIC": lambda: bic_search(X),
         },
-        repeats=2,
+        repeats=1,
     )
     if WEKA.exists() and shutil.which("java"):
         seconds["Weka's X-means"] = weka_seconds(X)

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from playtype.features.tables import FeatureInfo
+from playtype.errors import PlaytypeError, did_you_mean
+from playtype.features.tables import FeatureInfo, FeatureTables
 from playtype.strategies.arrays import Floats
+from playtype.strategies.wording import listed
 
 _MOST_COLUMNS = 150
+_MOST_LEVELS = 10
 _COVERAGE = 0.6
 """A column that fewer players have a value in mostly tells who got that far."""
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|\W")
@@ -90,3 +94,37 @@ def leading(sample: pd.DataFrame, names: list[str], info: Mapping[str, FeatureIn
     turn = table.groupby("kind")["variety"].rank(ascending=False, method="first")
     chosen = set(turn.nsmallest(_MOST_COLUMNS).index)
     return [name for name in names if name in chosen]
+
+
+def numeric_only(tables: FeatureTables) -> tuple[FeatureTables, list[str]]:
+    """Without text columns, or, where they are most of the table, with a 0-or-1 column for each value."""
+    table = tables.players
+    texts = [name for name, dtype in table.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype)]
+    if not texts:
+        return tables, []
+    coded = [
+        name for name in texts if table[name].nunique() <= _MOST_LEVELS and 2 * len(texts) > table.shape[1]
+    ]
+    indicators = {
+        f"{name} = {level}": (table[name] == level).astype(float).where(table[name].notna())
+        for name in coded
+        for level in sorted(table[name].dropna().unique(), key=str)[int(table[name].nunique() == 2) :]
+    }
+    players = pd.concat([table.drop(columns=texts), pd.DataFrame(indicators, table.index)], axis=1)
+    info = tables.info | {name: FeatureInfo(name, name) for name in indicators}
+    left_out = [name for name in texts if name not in coded]
+    notes = [f"Text columns play no part in the strategies: {listed(left_out)}."] if left_out else []
+    return replace(tables, players=players, info=info), notes
+
+
+def column_weights(
+    weights: Mapping[str, float], info: Mapping[str, FeatureInfo], columns: list[str]
+) -> dict[str, float]:
+    features = {name: name.removesuffix(f"@{info[name].segment}") for name in columns}
+    known = {*features, *features.values(), *info}
+    for name in weights:
+        if name not in known:
+            raise PlaytypeError(
+                f"[analysis] weights names {name!r}, which is not a feature.{did_you_mean(name, known)}"
+            )
+    return {name: weights.get(name, weights.get(feature, 1.0)) for name, feature in features.items()}

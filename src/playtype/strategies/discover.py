@@ -1,20 +1,20 @@
 """From a study's features to its strategies, and all that the report says of them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
 
 from playtype.errors import PlaytypeError, did_you_mean
-from playtype.features.tables import FeatureInfo, FeatureTables
+from playtype.features.tables import FeatureTables
 from playtype.logs.people import People
 from playtype.progress import logger, working
 from playtype.strategies.activity import Activity, measure_activity
 from playtype.strategies.arrays import Floats, Ints, even_sample, share_between
 from playtype.strategies.clustering import Clustering, by_default, by_paper
-from playtype.strategies.columns import numbers
+from playtype.strategies.columns import column_weights, numbers, numeric_only
 from playtype.strategies.describe import profile, sentence, short_names
 from playtype.strategies.differences import compare_attributes
 from playtype.strategies.findings import findings, restated, structure_text
@@ -31,12 +31,11 @@ from playtype.strategies.summary import (
     Summary,
 )
 from playtype.strategies.telling import Telling, paper_features, telling_features
-from playtype.strategies.wording import listed, percent
+from playtype.strategies.wording import percent
 
 QUITTERS = "Early quitters"
 _SAMPLE = 5000
 _MOST_STRATEGIES = 50
-_MOST_LEVELS = 10
 
 
 @dataclass(frozen=True)
@@ -61,11 +60,11 @@ def discover(
     ``weights`` go by feature, and cover each of its wide columns. ``names`` maps found names to the user's.
     """
     _check(len(tables.players), method, k)
-    tables, notes = _numeric(tables)
+    tables, notes = numeric_only(tables)
     activity = measure_activity(tables)
     if method == "paper" or np.count_nonzero(~activity.quit) < max(2, k or 0):
         activity = activity._replace(quit=np.zeros_like(activity.quit))
-    by_column = _column_weights(weights, tables.info, list(tables.players))
+    by_column = column_weights(weights, tables.info, list(tables.players))
     with working("Finding strategies"):
         cluster = by_paper if method == "paper" else by_default
         found = cluster(tables, activity, by_column, k, seed)
@@ -120,40 +119,6 @@ def _check(players: int, method: str, k: int | None) -> None:
         )
     if k is not None and not 1 <= k <= (most := min(players, _MOST_STRATEGIES)):
         raise PlaytypeError(f"Cannot make {k} strategies of {players:,} players. Give --k from 1 to {most}.")
-
-
-def _numeric(tables: FeatureTables) -> tuple[FeatureTables, list[str]]:
-    """Without text columns, or, where they are most of the table, with a 0-or-1 column for each value."""
-    table = tables.players
-    texts = [name for name, dtype in table.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype)]
-    if not texts:
-        return tables, []
-    coded = [
-        name for name in texts if table[name].nunique() <= _MOST_LEVELS and 2 * len(texts) > table.shape[1]
-    ]
-    indicators = {
-        f"{name} = {level}": (table[name] == level).astype(float).where(table[name].notna())
-        for name in coded
-        for level in sorted(table[name].dropna().unique(), key=str)[int(table[name].nunique() == 2) :]
-    }
-    players = pd.concat([table.drop(columns=texts), pd.DataFrame(indicators, table.index)], axis=1)
-    info = tables.info | {name: FeatureInfo(name, name) for name in indicators}
-    left_out = [name for name in texts if name not in coded]
-    notes = [f"Text columns play no part in the strategies: {listed(left_out)}."] if left_out else []
-    return replace(tables, players=players, info=info), notes
-
-
-def _column_weights(
-    weights: Mapping[str, float], info: Mapping[str, FeatureInfo], columns: list[str]
-) -> dict[str, float]:
-    features = {name: name.removesuffix(f"@{info[name].segment}") for name in columns}
-    known = {*features, *features.values(), *info}
-    for name in weights:
-        if name not in known:
-            raise PlaytypeError(
-                f"[analysis] weights names {name!r}, which is not a feature.{did_you_mean(name, known)}"
-            )
-    return {name: weights.get(name, weights.get(feature, 1.0)) for name, feature in features.items()}
 
 
 def _renamed(found: list[str], names: Mapping[str, str]) -> list[str]:
