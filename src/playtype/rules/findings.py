@@ -17,7 +17,8 @@ def _counted(count: int, thing: str) -> str:
 
 def _figure(score: Score | RulesSummary) -> str:
     low, high = score["interval"]
-    return f"{score['balanced_accuracy']:.0%} (95% interval {low:.0%} to {high:.0%})"
+    style = ".1%" if high - low < 0.03 else ".0%"
+    return f"{score['balanced_accuracy']:{style}} (95% interval {low:{style}} to {high:{style}})"
 
 
 def _main(summary: RulesSummary) -> str:
