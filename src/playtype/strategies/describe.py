@@ -102,7 +102,7 @@ def _phrase(about: FeatureInfo, high: bool, placed: bool) -> str:
         name = about.name.removesuffix(f"@{about.segment}").replace("_", " ")
         brief = len(about.text) <= _BRIEF and not about.segment and about.text != about.name
         phrase = f"{'high' if high else 'low'} {about.text if brief else name}"
-    return f"{phrase} in segment {about.segment}" if placed and about.segment else phrase
+    return f"{phrase} in {about.text.rpartition(' in ')[2]}" if placed and about.segment else phrase
 
 
 def short_names(defining: list[list[tuple[str, bool]]], info: Mapping[str, FeatureInfo]) -> list[str]:
@@ -110,7 +110,7 @@ def short_names(defining: list[list[tuple[str, bool]]], info: Mapping[str, Featu
     if len(defining) == 1:
         return ["All players"]
     # What players do says more than what they leave undone.
-    ordered = [sorted(own[:2], key=lambda pick: not pick[1]) + own[2:] for own in defining]
+    ordered = [sorted(own, key=lambda pick: not pick[1]) for own in defining]
     names = [""] * len(defining)
     for length, placed in ((1, False), (2, False), (3, False), (1, True), (3, True)):
         for at in [at for at, name in enumerate(names) if names.count(name) > 1]:

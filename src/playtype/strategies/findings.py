@@ -56,7 +56,7 @@ def _stability(summary: Summary) -> list[str]:
     if stability is None:
         return []
     if stability >= 0.8:
-        return ["Much the same split comes back when it is sought again in resamples of the players."]
+        return ["The split is stable: much the same one comes back when players are resampled."]
     if stability >= 0.55:
         return [
             "The split is only fairly stable: with other players, a good many would be placed differently."
@@ -77,7 +77,8 @@ def _cautions(summary: Summary) -> list[str]:
     if summary["restated"]:
         cautions.append(
             f"The strategies largely restate {listed(summary['restated'])}, so they may reflect that "
-            "rather than the players' own choices."
+            "rather than the players' own choices. To look past it, list the features that describe them under "
+            "exclude, or analyse each of its groups alone."
         )
     return cautions
 

@@ -13,7 +13,7 @@ def number(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{share:.0%}" if abs(share) >= 0.095 or not share else f"{number(round(100 * share, 2))}%"
+    return f"{share:.0%}" if abs(share) >= 0.095 else f"{round(100 * share, 2):.2g}%"
 
 
 def listed(items: list[str], word: str = "and", most: int = 6) -> str:
