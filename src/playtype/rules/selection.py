@@ -17,6 +17,7 @@ from playtype.rules.weights import Fit, Regression
 
 RIDGE = 3.0
 KNEE = 3.0
+"""A firm ridge spreads the evidence over several features, which small samples need. See ``Regression``."""
 VALUE_PRICE = 0.25
 """The share of a condition's price for each further value in a list of text."""
 MAX_CONDITIONS = 120
