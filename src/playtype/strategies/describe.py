@@ -110,7 +110,7 @@ def short_names(defining: list[list[tuple[str, bool]]], info: Mapping[str, Featu
     if len(defining) == 1:
         return ["All players"]
     # What players do says more than what they leave undone.
-    ordered = [sorted(own, key=lambda pick: not pick[1]) for own in defining]
+    ordered = [sorted(own[:2], key=lambda pick: not pick[1]) + own[2:] for own in defining]
     names = [""] * len(defining)
     for length, placed in ((1, False), (2, False), (3, False), (1, True), (3, True)):
         for at in [at for at, name in enumerate(names) if names.count(name) > 1]:

@@ -141,4 +141,7 @@ def compare_label(
                 f"Once {baseline.name} is allowed for, "
                 f"the strategies show no clear difference in {label.name}."
             )
+        else:
+            narrowly = ", though only narrowly" * (min(known) * len(known) >= ALPHA / 5)
+            found["sentence"] += f" That holds when {baseline.name} is allowed for{narrowly}."
     return found
