@@ -100,3 +100,7 @@ def test_the_bots_study_says_so_and_tests_twelve_hypotheses(bot_results):
     results = json.loads((bot_results / "results.json").read_text())
     assert results["simulated"]
     assert len(results["hypotheses"]["tests"]) == 12
+
+
+def test_groups_with_different_seeds_share_no_id():
+    assert len({player for seed in (0, 1, 11) for player in simulate.cast(1200, seed)}) == 3600

@@ -51,7 +51,8 @@ def cast(count: int, seed: int = 0, name: str = "bot") -> dict[str, str]:
     hundred = [kind for kind, share in SHARES.items() for _ in range(share)]
     kinds = [hundred[int((place + 0.5) * len(hundred) / count)] for place in range(count)]
     Random(f"{seed} {name}").shuffle(kinds)
-    return {f"{name}{number:03}": kind for number, kind in enumerate(kinds, 1)}
+    prefix = f"{name}{seed}-" if seed else name  # so that groups with different seeds share no id
+    return {f"{prefix}{number:03}": kind for number, kind in enumerate(kinds, 1)}
 
 
 def _questioned(player: str, kind: str, bot: Bot, random: Random) -> dict[str, Cell]:
