@@ -7,18 +7,28 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from playtype.errors import PlaytypeError
 from playtype.logs import casts
 from playtype.logs.mapper import Mapper
-from playtype.logs.names import quoted
+from playtype.logs.names import find, quoted
 from playtype.logs.reading import file_fields, placed
 from playtype.logs.sample import Sample
-from playtype.logs.usual import UNITS
+from playtype.logs.usual import unit_named
 from playtype.study.schema import LogMapping
 
+DAY = 86_400
 _YEAR_LAST = r"^(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)[-/.](?P<year>\d{4}|\d\d)\b"
-_PACKED = r"^20\d\d(0\d|1[0-2])[0-3]\d[0-2]\d[0-5]\d[0-5]\d$"
+_PACKED = r"^20\d\d(0\d|1[0-2])[0-3]\d[0-2]\d[0-5]\d[0-5]\d"
+_SPELLINGS = {
+    _PACKED + "$": "strptime({}, '%Y%m%d%H%M%S')",
+    _PACKED + r"\d{3}$": "strptime({}, '%Y%m%d%H%M%S%g')",
+    r"^\d\d?:\d\d:\d\d [AP]M$": "epoch(strptime('1970 ' || {}, '%Y %I:%M:%S %p'))",
+    r"^\d\d?:\d\d:\d\d:\d{3}$": "epoch(strptime('1970 ' || {}, '%Y %H:%M:%S:%g'))",
+    r"^/Date\(\d+": "regexp_extract({}, '[0-9]+')",
+}
+"""Times that loggers write, which would otherwise be refused or taken for plain numbers."""
 
 
 def settle(time: Any, unit: str | None, made: dict[str, Any], sample: Sample) -> tuple[Any, str | None]:
@@ -27,13 +37,16 @@ def settle(time: Any, unit: str | None, made: dict[str, Any], sample: Sample) ->
     first, *rest = [time] if isinstance(time, str) else time
     if not len(values):
         return time, unit
-    column = quoted(first) if sample.has(first) or first in made else first
+    is_field = sample.has(first) or first in made
+    column = quoted(first) if is_field else first
     if _most(values, _YEAR_LAST):
         first = f"{_date_order(first, column, made, sample)}({column})"
-    elif not unit and _most(values, _PACKED):
-        first = f"strptime({column}, '%Y%m%d%H%M%S')"
+    elif not unit and (known := [form for pattern, form in _SPELLINGS.items() if _most(values, pattern)]):
+        first = known[0].format(column)
     elif not unit and casts.numbers(values[:100])[1] is None:
-        unit = _unit(first, casts.numbers(values)[0])
+        # In "elapsed_ms / 1000", the name no longer tells the unit.
+        scaled = not is_field and re.search(r"[*/]", first)
+        unit = _stated_unit(first, sample) or _unit("" if scaled else first, casts.numbers(values)[0])
     return [first, *rest] if rest else first, unit
 
 
@@ -42,6 +55,18 @@ def is_clock(values: pa.Array, unit: str | None) -> bool:
     values = values.drop_null()[:1000]
     seconds = casts.times(values, unit)[0]
     return _most(values, r"^\d{4}-\d\d-") or bool((seconds >= casts.CLOCK_START).sum() > len(values) / 2)
+
+
+def are_milliseconds(times: casts.Floats, runs: NDArray[np.int64]) -> bool:
+    """Whether elapsed times are whole numbers that, as seconds, would have people play slowly all day."""
+    order = np.lexsort((times, runs))
+    order = order[~np.isnan(times[order])]
+    times, same = times[order], np.diff(runs[order]) == 0
+    steps = np.diff(times) * same
+    if np.count_nonzero(steps) < 50 or (times % 1).any():
+        return False
+    spans = np.bincount(np.cumsum(~same), steps)
+    return bool(np.median(steps[steps > 0]) >= 100 and np.median(spans) > DAY / 2)
 
 
 def are_days(values: pa.Array) -> bool:
@@ -60,13 +85,22 @@ def _most(values: pa.Array, pattern: str) -> bool:
     return bool(pc.match_substring_regex(values[:1000], pattern).true_count > len(values[:1000]) / 2)
 
 
+def _stated_unit(name: str, sample: Sample) -> str | None:
+    stated = {source.time_units.get(find(name, source.time_units) or "") for source in sample.sources} - {
+        None
+    }
+    if len(stated) > 1:
+        raise PlaytypeError(f"The logs' rows of units disagree about {name!r}. Convert them to one unit.")
+    return next(iter(stated), None)
+
+
 def _unit(name: str, numbers: casts.Floats) -> str | None:
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
     distinct = np.unique(numbers[~np.isnan(numbers)])
     if len(distinct) < 2 or np.median(distinct) >= 1e11:
         return None
-    if named := [unit for unit, spellings in UNITS.items() if words and words[-1] in spellings]:
-        return None if named[0] == "s" else named[0]
+    if words and (named := unit_named(words[-1])):
+        return named
     # Day numbers from 2000 to 2050 that differ by fractions: as seconds, no one plays so fast, so late.
     fractions = (distinct % 1 != 0).mean() > 0.5 and np.median(np.diff(distinct)) < 0.05
     return "days" if fractions and distinct[0] > 36_526 and distinct[-1] < 54_789 else None

@@ -25,12 +25,13 @@ def may_be_data(file: File) -> bool:
 
 def open_source(file: File) -> Source:
     with file.bytes() as stream:
-        magic = stream.read(4)
+        start = stream.read(262)
+    magic, tar = start[:4], start[257:] == b"ustar"
     if magic == b"PAR1":
         return Parquet(file)
     if magic == b"\xd0\xcf\x11\xe0" or (magic == b"PK\3\4" and file.plain.suffix.lower() != ".zip"):
         return Workbook(file)
-    if magic in (b"PK\3\4", b"SQLi", b"%PDF", b"\x89PNG", b"ARRO", b"\x28\xb5\x2f\xfd"):
+    if tar or magic in (b"PK\3\4", b"SQLi", b"%PDF", b"\x89PNG", b"ARRO", b"\x28\xb5\x2f\xfd"):
         raise PlaytypeError(
             f"{file} is not a kind of file that playtype reads. Unpack it, or export it as CSV, JSON, "
             "Parquet, XML or xlsx."

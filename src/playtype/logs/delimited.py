@@ -19,9 +19,19 @@ from playtype.errors import PlaytypeError
 from playtype.logs import casts, layout, limits
 from playtype.logs.files import File
 from playtype.logs.numerals import plain_numbers
-from playtype.logs.source import BLOCK_BYTES, BLOCK_ROWS, CUT_OFF, FAULT, ROW, Pick, TextSource, numbered
+from playtype.logs.source import (
+    BLOCK_BYTES,
+    BLOCK_ROWS,
+    CUT_OFF,
+    FAULT,
+    ROW,
+    WRONG_WIDTH,
+    Pick,
+    TextSource,
+    numbered,
+)
 
-_WRONG_WIDTH = "wrong number of cells"
+_BRACKETS = {"{": ("{[", "}]"), "[": ("{[", "}]"), "(": ("(", ")")}
 _LINES_SEEN = 400
 _QUOTED_NUMBER = re.compile(r'"-?\d{1,3}(,\d{3})+(\.\d+)?"')
 
@@ -37,7 +47,7 @@ class _Mark(NamedTuple):
 class Delimited(TextSource):
     """A text table. Its rows are numbered from 0 below the header, without the blank lines."""
 
-    has_header = True
+    has_header = is_sheet = True
 
     def __init__(self, file: File, head: str) -> None:
         super().__init__(file)
@@ -216,9 +226,14 @@ class Delimited(TextSource):
             return [""] * width, None
         if len(cells) > width:
             cells = _rejoined(cells, self.separator)
-        fault = CUT_OFF if cut else _WRONG_WIDTH if "".join(cells[width:]).strip() else None
+        fault = CUT_OFF if cut else WRONG_WIDTH if "".join(cells[width:]).strip() else None
         if len(cells) < width and not fault:
             self.notices.add("has rows with fewer cells than the header; their last cells are taken as empty")
+        if len(cells) > width and not fault:
+            self.notices.add(
+                "has rows with extra, empty cells; a separator inside a cell, such as a decimal comma, "
+                "would shift the columns after it"
+            )
         return (cells + [""] * width)[:width], fault
 
     def _tidy(self, table: pa.Table, names: list[str]) -> pa.Table:
@@ -260,17 +275,17 @@ def _count(text: bytes, mark: str) -> int:
 
 
 def _rejoined(cells: list[str], separator: str) -> list[str]:
-    """Put together JSON that was written with no quotes around it, and so was split at its commas."""
+    """Put together JSON, or a vector such as (1.0, 2.5), that had no quotes and was split at its commas."""
     joined: list[str] = []
-    depth = 0
+    depth, opening, closing = 0, "", ""
     for cell in cells:
         if depth > 0:
             # The reader took the quotes from around a key that came straight after a comma.
             joined[-1] += separator + re.sub(r"^(\w+):", r'"\1":', cell)
         else:
             joined.append(cell)
-        if depth > 0 or cell.lstrip().startswith(("{", "[")):
-            depth += cell.count("{") + cell.count("[") - cell.count("}") - cell.count("]")
+            opening, closing = _BRACKETS.get(cell.lstrip()[:1], ("", ""))
+        depth += sum(map(cell.count, opening)) - sum(map(cell.count, closing))
     return joined if depth == 0 else cells
 
 

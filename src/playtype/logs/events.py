@@ -18,7 +18,7 @@ from playtype.logs.names import listing
 from playtype.logs.ordering import REPEATED, VOIDED
 from playtype.logs.parallel import ahead
 from playtype.logs.reading import ROW_BITS, locate
-from playtype.logs.source import CUT_OFF, Source
+from playtype.logs.source import CUT_OFF, WRONG_WIDTH, Source
 from playtype.logs.store import Store, narrowed
 
 _HARMLESS = (REPEATED, VOIDED, "voids another event", CUT_OFF)
@@ -168,6 +168,8 @@ class Events:
             return f"The {key} is read from {source!r}; --{key} names another column or an expression."
         if reason.endswith("is not a number"):
             return "Mend the values, or clean them under [log.columns], as with \"replace(x, ',', '.')\"."
+        if reason == WRONG_WIDTH:
+            return "Put quotes around cells that hold the separator, such as numbers with decimal commas."
         return "Mend the file or the mapping."
 
     def _file_notices(self) -> Iterator[str]:

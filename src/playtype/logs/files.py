@@ -6,12 +6,14 @@ import gzip
 import io
 import lzma
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import chain, filterfalse, islice
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
@@ -22,7 +24,9 @@ from playtype.errors import PlaytypeError, did_you_mean
 from playtype.logs import limits
 
 HEAD_BYTES = 1 << 20
-_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b\x08": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
+_HEADS = 128
+"""How many such parts are looked through for an accent: more than a spreadsheet saves."""
+_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b\x08": gzip.open, b"BZh.1AY": bz2.open, b"\xfd7zXZ": lzma.open}
 _PACKED = (".gz", ".gzip", ".bz2", ".xz")
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
 _OUTPUT = {"report.html", "results.json", "model.json", "features.csv", "players.csv", "rules.csv"}
@@ -57,7 +61,7 @@ class File:
                 stream: Any = _archive(self.path).open(self.member) if self.member else self.path.open("rb")
                 start = stack.enter_context(stream).peek(8)
                 for magic, unpack in _UNPACKERS.items():
-                    if start.startswith(magic):
+                    if re.match(magic, start):
                         stream = stack.enter_context(unpack(stream))
                 packed = not isinstance(stream, io.BufferedReader)
                 yield io.BufferedReader(_Unpacked(stream, self)) if packed else stream
@@ -86,6 +90,9 @@ class File:
     def encoding(self) -> str:
         with self.bytes() as stream:
             start = stream.read(HEAD_BYTES)
+            # Plain ASCII fits every encoding, so the library is shown the first part that has more.
+            later = iter(partial(stream.read, HEAD_BYTES), b"") if stream.seekable() else ()
+            start = next(filterfalse(bytes.isascii, chain([start], islice(later, _HEADS))), start)
         # The start, like a file that is cut off, may end inside a character.
         start = start[: (len(start.rstrip(bytes(range(128, 256)))) or len(start)) & ~1]
         match = charset_normalizer.from_bytes(start, cp_isolation=_ENCODINGS, threshold=10).best()

@@ -15,6 +15,7 @@ from playtype.logs.presets import PRESETS
 from playtype.logs.reading import ROW_BITS
 from playtype.logs.sample import Sample
 from playtype.logs.usual import candidates
+from playtype.progress import logger
 from playtype.study.schema import LogMapping
 
 
@@ -30,6 +31,7 @@ def resolve(given: LogMapping, sample: Sample) -> LogMapping:
             keys["time"], keys["time_unit"] = clocks.settle(
                 keys["time"], keys["time_unit"], given.columns, sample
             )
+            keys["time_unit"] = keys["time_unit"] or guess.time_unit()
             guess.restarts()
     return LogMapping(**keys)
 
@@ -132,7 +134,24 @@ class _Guess:
         finer = [name for name, values in found.items() if name not in days and not clocks.are_words(values)]
         if days and finer and clocks.are_times_of_day(found[finer[0]]):
             return [days[0], finer[0]]
+        # Firestore and protocol buffers keep a time in two parts.
+        for name in finer[:1]:
+            if (whole := re.sub(r"nano(second)?s$", "seconds", name)) != name and whole in found:
+                return f"{quoted(whole)} + coalesce({quoted(name)}, '0') / 1e9"
         return next(iter(finer or days or found), None)
+
+    def time_unit(self) -> str | None:
+        values = self._values(self.keys["time"])
+        if clocks.is_clock(values, None) or clocks.are_times_of_day(values):
+            return None
+        if not clocks.are_milliseconds(casts.numbers(values)[0], self._runs()):
+            return None
+        logger.warning(
+            "The times in %s have no unit, and are read as milliseconds: as seconds, most sessions would "
+            'last over 12 hours. If they do, set time_unit = "s" under [log].',
+            self.keys["time"],
+        )
+        return "ms"
 
     def restarts(self) -> None:
         """Where a stopwatch starts again in each file or level, sorting by it would shuffle them together."""
@@ -144,6 +163,9 @@ class _Guess:
         time = casts.seconds(self._values(self.keys["time"]))[0][order]
         back = (np.diff(time) < 0) & (np.diff(run[order]) == 0)
         if not back.any():
+            return
+        if np.nanmax(time) < clocks.DAY and (np.diff(time)[back] < -clocks.DAY / 2).all():
+            self.keys["order"] = POSITION  # times of day, in play that goes on past midnight
             return
         file = self.sample.columns[POSITION].cast(pa.int64()).to_numpy()[order] >> ROW_BITS
         event = _codes(self._values(self.keys["event"]))[order]

@@ -16,6 +16,7 @@ from playtype.logs.files import find_files
 from playtype.logs.guess import resolve
 from playtype.logs.layout import is_unnamed
 from playtype.logs.mapper import KEYS, Mapper
+from playtype.logs.margins import events_only
 from playtype.logs.names import UnknownField, find, listing, no_such, routes
 from playtype.logs.presets import PRESETS
 from playtype.logs.reading import file_fields, merged, placed
@@ -128,7 +129,7 @@ class Log:
         for number, source in enumerate(self._sources):
             constants = file_fields(source)
             constants = {name: constants[name] for name in mapper.pick(list(constants))}
-            for table in self._sample.whole.get(number) or source.tables(mapper.pick):
+            for table in self._sample.whole.get(number) or events_only(source, source.tables(mapper.pick)):
                 names = table.column_names
                 needed = {*mapper.pick(names), *INTERNAL}
                 if len(table):

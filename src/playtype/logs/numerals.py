@@ -1,5 +1,6 @@
 """Numbers as a locale writes them: 12,5 and 1.234,5 and 1,234.5."""
 
+import re
 from collections.abc import Mapping
 
 import pyarrow as pa
@@ -32,6 +33,28 @@ def plain_numbers(columns: Mapping[str, pa.Array], separator: str, notices: set[
     return plain
 
 
+def sheet_numbers(columns: Mapping[str, pa.Array], notices: set[str]) -> dict[str, pa.Array]:
+    """The same for a workbook, whose true numbers have decimal points whatever its text cells have.
+
+    Commas are decimal unless all could be multiple choices, which are small numbers in rising order.
+    """
+    commas = {name: found for name, cells in columns.items() if len(found := _having(cells, ","))}
+    decimal = {name: found for name, found in commas.items() if _all(found, _DECIMAL_COMMA)}
+    plain = plain_numbers(columns, ",", notices)
+    unsure = (cell for found in decimal.values() for cell in found.to_pylist())
+    if all(re.match(_GROUPING_COMMA, cell) or _could_be_choices(cell) for cell in unsure):
+        return plain
+    notices.add("has text cells with decimal commas, which are read as numbers")
+    return plain | {
+        name: _with_points(columns[name], pc.match_substring(columns[name], ",")) for name in decimal
+    }
+
+
+def _could_be_choices(cell: str) -> bool:
+    pair = re.fullmatch(r"([1-9]\d?),([1-9]|1\d)", cell)
+    return pair is not None and int(pair[1]) < int(pair[2])
+
+
 def _from_decimal_commas(name: str, cells: pa.Array, notices: set[str]) -> pa.Array:
     """Loggers mix points and commas, so a point groups digits only if all in its column could."""
     local = pc.match_substring(cells, ",")
@@ -41,8 +64,10 @@ def _from_decimal_commas(name: str, cells: pa.Array, notices: set[str]) -> pa.Ar
             f"has decimal commas, so the points in {name!r}, as in {points[0]}, are read as thousands"
         )
         local = pc.or_(local, pc.match_substring(cells, "."))
-    if not local.true_count:
-        return cells
+    return _with_points(cells, local) if local.true_count else cells
+
+
+def _with_points(cells: pa.Array, local: pa.Array) -> pa.Array:
     bare = pc.replace_substring_regex(cells, f"[.{_SPACES}]", "")
     return pc.if_else(local, pc.replace_substring(bare, ",", "."), cells)
 

@@ -138,6 +138,6 @@ def _against_the_rest(label: pd.Series, target: str) -> tuple[pd.Series, str]:
     if found is None:
         raise PlaytypeError(
             f"No player has the label {target!r}, which is the target.{did_you_mean(target, classes)} "
-            f"The labels are: {listing(classes)}."
+            f"The labels are: {listing(classes)}. Set target under [players] to one of them, or remove it."
         )
     return label.mask(label.notna() & (label != found), f"Not {found}"), found

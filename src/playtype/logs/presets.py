@@ -81,6 +81,10 @@ PRESETS = {
         ("EntityId", "EventName", "Timestamp"),
         LogMapping(player="EntityId", event="EventName", time="Timestamp", id="EventId"),
     ),
+    "playfab2": Preset(
+        ("Entity.Id", "FullName.Name", "Timestamp"),
+        LogMapping(player="Entity.Id", event="FullName.Name", time="Timestamp"),
+    ),
     "amplitude": Preset(
         ("amplitude_id", "event_type", "event_time"),
         LogMapping(

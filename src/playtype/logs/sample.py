@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from playtype.logs import casts, nested
 from playtype.logs.mapper import FILE_FIELDS, POSITION, Mapper
+from playtype.logs.margins import events_only
 from playtype.logs.names import find, routes
 from playtype.logs.reading import file_fields, merged, placed
 from playtype.logs.source import INTERNAL, Source
@@ -79,7 +80,7 @@ class Sample:
 
     def _start(self, number: int, rows: int, size: int) -> list[pa.Table]:
         tables: list[pa.Table] = []
-        for table in self.sources[number].preview():
+        for table in events_only(self.sources[number], self.sources[number].preview()):
             tables.append(table.slice(0, rows))
             rows, size = rows - len(table), size - table.get_total_buffer_size()
             if rows < 0 or size < 0:

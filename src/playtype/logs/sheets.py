@@ -14,12 +14,9 @@ from playtype.logs import casts, layout, nested
 from playtype.logs.columnar import Frame
 from playtype.logs.containers import open_source
 from playtype.logs.files import find_files
+from playtype.logs.margins import end_of_data
 from playtype.logs.source import FAULT, RECORD, ROW, Source
 from playtype.progress import logger
-
-_TOTAL = re.compile(
-    r"(?i)((grand |sub)?totals?|totaal|totale|sum|summe|gesamt|average|mean|moyenne)\b.{0,20}"
-)
 
 
 def read_sheet(path: str | Path) -> pd.DataFrame:
@@ -47,7 +44,7 @@ def read_columns(source: Any) -> tuple[dict[str, pa.Array], dict[str, str]]:
         logger.warning("%s %s.", opened, notice)
     if not all(pa.types.is_string(values.type) for values in columns.values()):
         return columns, {}
-    start, stop = _extra_headers(columns), _end_of_data(columns)
+    start, stop = _extra_headers(columns), end_of_data(pa.table(columns))
     if start:
         logger.info(
             "%s: skipped %s below the column names",
@@ -109,20 +106,3 @@ def _extra_headers(columns: dict[str, pa.Array]) -> int:
 def _are_numbers(values: pa.Array) -> bool:
     numbers, bad = casts.seconds(values[:200])
     return bad is None and not np.isnan(numbers).all()
-
-
-def _end_of_data(columns: dict[str, pa.Array]) -> int:
-    stop = len(next(iter(columns.values())))
-    while stop > 1:
-        cells = [
-            (cell, values)
-            for cell, values in zip(_row(columns, stop - 1), columns.values(), strict=True)
-            if cell
-        ]
-        words = [(cell, values) for cell, values in cells if not re.fullmatch(r"[-+\d.,eE% ]+", cell)]
-        if len(words) != 1 or not _TOTAL.fullmatch(words[0][0]):
-            break
-        if pc.equal(words[0][1], words[0][0]).true_count > 1:  # "average" can be an answer
-            break
-        stop -= 1
-    return stop

@@ -7,10 +7,9 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from playtype.errors import PlaytypeError
-from playtype.logs import limits
+from playtype.logs import casts, limits
 from playtype.logs.files import File
 
 ROW = "$row"
@@ -23,6 +22,7 @@ FAULT = "$fault"
 INTERNAL = frozenset({ROW, RECORD, FAULT})
 
 CUT_OFF = "cut off"
+WRONG_WIDTH = "wrong number of cells"
 BLOCK_BYTES = 4 << 20
 BLOCK_ROWS = 20_000
 """How many rows go in a table where Python parses them one by one."""
@@ -36,11 +36,15 @@ class Source(ABC):
 
     has_header = True
     """Whether ``columns`` is all that it has. If not, a later row may bring a new field."""
+    is_sheet = False
+    """Whether it is a table of text, to which a person may have added units or totals."""
 
     def __init__(self, file: File | None) -> None:
         self.file = file
         self.notices: set[str] = set()
         """What reading had to mend. Each completes a sentence that starts with the file's name."""
+        self.time_units: dict[str, str] = {}
+        """What a row of units says of its columns of times."""
 
     def __str__(self) -> str:
         return str(self.file or "the data frame")
@@ -60,8 +64,10 @@ class Source(ABC):
     def locate(self, row: int) -> tuple[str, str]:
         """Where a row is, in words, and its text."""
         for table in self.tables():
-            if found := table.filter(pc.equal(table[ROW], row)).drop_columns(ROW)[:1].to_pylist():
-                return f"row {row + 1:,}", ", ".join(f"{name}={value}" for name, value in found[0].items())
+            if at := np.flatnonzero(table[ROW].to_numpy() == row).tolist():
+                found = table.slice(at[0], 1).drop_columns(ROW)
+                cells = {name: casts.spelled(casts.whole(found[name]))[0] for name in found.column_names}
+                return f"row {row + 1:,}", ", ".join(f"{name}={cell}" for name, cell in cells.items())
         return f"row {row + 1:,}", ""
 
     def check_width(self, count: int) -> None:

@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from playtype.errors import PlaytypeError
 from playtype.logs import layout, limits
 from playtype.logs.files import File
-from playtype.logs.numerals import plain_numbers
+from playtype.logs.numerals import sheet_numbers
 from playtype.logs.source import ROW, Pick, Source
 from playtype.study.values import as_text
 
@@ -22,6 +22,7 @@ class Workbook(Source):
     """The visible sheet with the most cells, as text. Its rows go by the sheet's row numbers."""
 
     file: File
+    is_sheet = True
 
     def columns(self) -> list[str]:
         return [name for name in self._table.column_names if name != ROW]
@@ -46,7 +47,7 @@ class Workbook(Source):
             name: pa.array([rows[row][index] or None for row in kept], pa.string())
             for index, name in enumerate(layout.column_names(rows[header]))
         }
-        return pa.table({**plain_numbers(columns, ",", self.notices), ROW: pa.array(kept, pa.int64())})
+        return pa.table({**sheet_numbers(columns, self.notices), ROW: pa.array(kept, pa.int64())})
 
     def _largest_sheet(self) -> list[list[object]]:
         with self.file.bytes() as stream:
