@@ -94,12 +94,20 @@ class Expression:
         # A list is null only if its item raised an error, which tells a failure from a missing value.
         sql = f"select item[1], item is null from (select try([{self.sql}]) as item from given)"
         try:
-            values, failed = engine.select(sql, given or {"c": np.zeros(count, bool)})
+            values, failed = engine.select(sql, given or {"c": np.zeros(1, bool)})
         except engine.QueryError as error:
             raise PlaytypeError(
                 f"Cannot work out {self.text!r}: {error} Columns arrive as text; "
                 "write cast(x as double) or cast(x as timestamp) for another type."
             ) from None
+        if not given:  # a constant is worked out once
+            rows = np.zeros(count, np.int32)
+            values = (
+                pa.DictionaryArray.from_arrays(rows, values)
+                if casts.is_text(values.type)
+                else values.take(rows)
+            )
+            failed = failed.take(rows[: count * failed.true_count])
         return values, np.asarray(failed) if failed.true_count else None
 
 
