@@ -4,8 +4,10 @@ import bz2
 import json
 import tarfile
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 from logfiles import Read, write
 from openpyxl import Workbook
@@ -90,7 +92,18 @@ def test_a_shift_into_an_empty_last_column_is_told(read):
     assert "decimal comma" in read("player,time,event,note\na,1,25,jump,\na,2,5,run,\n").notices
 
 
-@pytest.mark.parametrize("form", ["%Y%m%d%H%M%S250", "%I:%M:%S %p", "%H:%M:%S:250", "/Date({}000)/"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y%m%d%H%M%S250",
+        "%Y%m%d%H%M%S2500",
+        "%Y%m%d%H%M%S.5",
+        "%y%m%d%H%M%S",
+        "%I:%M:%S %p",
+        "%H:%M:%S:250",
+        "/Date({}000)/",
+    ],
+)
 def test_spellings_of_times(read, form):
     moments = [NOON + step for step in (1798, 1801, 1870)]
     cells = [datetime.fromtimestamp(moment, UTC).strftime(form.format(moment)) for moment in moments]
@@ -146,3 +159,57 @@ def test_an_example_row_may_hold_a_date_beyond_the_calendar():
     never = pa.array([2**63 - 1] * 3, pa.timestamp("us"))
     result = Read(pa.table({"player": ["a", "a", None], "event": ["e"] * 3, "expires": never}))
     assert result.left_out == {"no player id": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "gap"),
+    [
+        ("time", (133_548_930_000_000_000, 133_548_930_030_000_000), 3),
+        ("time", (202403141259, 202403141301), 120),
+        ("time_min", (1, 2.5), 90),
+        ("msSinceStart", (1000, 2500), 1.5),
+    ],
+)
+def test_numbers_that_are_not_seconds(read, name, cells, gap):
+    text = f"player,event,{name}\n" + "".join(f"a,e,{cell}\n" for cell in cells)
+    result = read(text, time=name)
+    assert result["time"][1] - result["time"][0] == gap
+    assert read(text, **result.log.mapping.model_dump())["time"] == result["time"]
+
+
+@pytest.mark.parametrize("row", ["7.65612E+16,e,1", "a,e,1.71042E+12"])
+def test_numbers_rounded_by_a_spreadsheet_are_refused(read, row):
+    with pytest.raises(PlaytypeError, match="a spreadsheet has rounded"):
+        read(f"player,event,time\n{row}\n")
+
+
+def test_a_workbook_s_errors_are_told(read_sheet):
+    assert "#DIV/0!" in read_sheet([["player", "event", "x"], ["a", "e", 1], ["a", "e", "#DIV/0!"]]).notices
+
+
+def test_a_table_from_r_with_row_names(read):
+    rows = "".join(f'"{number}"\t"a"\t"jump"\t{number / 2}\n' for number in (1, 2, 3))
+    result = read('"player"\t"event"\t"time"\n' + rows)
+    assert (result["player"], result["time"]) == (["a"] * 3, [0.5, 1, 1.5])
+
+
+def test_json_with_a_list_for_each_column(read):
+    assert read(json.dumps({"player": ["a", "b"], "event": ["x", "y"]}))["event"] == ["x", "y"]
+
+
+def test_dicts_whose_values_differ_in_type():
+    result = Read([{"player": 2**70, "event": "e", "x": x} for x in ("2", 3)], ["x"])
+    assert (result["player"], result["x"]) == ([str(2**70)] * 2, [2, 3])
+
+
+def test_rare_arrow_types():
+    ids = [Decimal(10**20 + 1), Decimal(7), Decimal(0)]
+    table = {
+        "player": pa.array(ids, pa.decimal128(38, 9)),
+        "event": pc.run_end_encode(pa.array(["e"] * 3)),
+        "halves": pa.array([[1.0]] * 3, pa.list_(pa.float16())),
+        "wait": pa.array([(1, 1, 1)] * 3, pa.month_day_nano_interval()),
+    }
+    result = Read(pa.table(table))
+    assert (result["player"], result["event"]) == (sorted(map(str, ids)), ["e"] * 3)
+    assert "wait" in result.log.fields()

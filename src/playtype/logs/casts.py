@@ -72,11 +72,15 @@ def spelled(column: pa.Array) -> pa.Array:
         return spelled(column.dictionary).take(column.indices)
     if kind == pa.json_():
         return column.storage
-    if isinstance(kind, pa.BaseExtensionType):
-        return pa.array(map(as_text, column.to_pylist()), pa.string())
     if types.is_nested(kind):
-        return engine.select("select to_json(x)::varchar from given", {"x": column})[0]
-    if types.is_floating(kind) or types.is_duration(kind) or (types.is_decimal(kind) and kind.scale):
+        with suppress(engine.QueryError):  # DuckDB lacks a few of Arrow's types
+            return engine.select("select to_json(x)::varchar from given", {"x": column})[0]
+    if types.is_nested(kind) or types.is_interval(kind) or isinstance(kind, pa.BaseExtensionType):
+        return pa.array(map(as_text, column.to_pylist()), pa.string())
+    if types.is_decimal(kind) and kind.scale:  # a long id must keep the digits that a double would lose
+        digits = pc.extract_regex(column.cast(pa.string()), r"^(?P<whole>-?\d{16,})\.0+$").flatten()[0]
+        return pc.coalesce(digits, _spelled_numbers(pa.array(numbers(column)[0], from_pandas=True)))
+    if types.is_floating(kind) or types.is_duration(kind):
         return _spelled_numbers(pa.array(numbers(column)[0], from_pandas=True))
     if types.is_timestamp(kind):
         column = column.cast(pa.timestamp(kind.unit))
@@ -161,8 +165,10 @@ def times(column: pa.Array, unit: str | None) -> Parsed:
         return values, bad
     if unit is None:
         scale = np.select([values >= 1e17, values >= 1e14, values >= 1e11], [1e9, 1e6, 1e3], 1.0)
-        ticks = (values > 6.3e17) & (values < 6.7e17)  # .NET counts tenths of a microsecond from the year 1
-        return np.where(ticks, (values - 621_355_968e9) / 1e7, values / scale), bad
+        # .NET counts tenths of a microsecond from the year 1, and Windows' file times from 1601.
+        dot_net, windows = (values > 6.3e17) & (values < 6.7e17), (values > 1.26e17) & (values < 1.45e17)
+        ticks = values - np.where(dot_net, 621_355_968e9, 116_444_736e9)
+        return np.where(dot_net | windows, ticks / 1e7, values / scale), bad
     if types.is_temporal(column.type):
         return values, bad
     # A spreadsheet's day number holds no more than milliseconds.

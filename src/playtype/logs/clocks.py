@@ -19,11 +19,16 @@ from playtype.logs.usual import unit_named
 from playtype.study.schema import LogMapping
 
 DAY = 86_400
+_LONG_UNITS = {"min": 60, "mins": 60, "minutes": 60, "hours": 3_600}
 _YEAR_LAST = r"^(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)[-/.](?P<year>\d{4}|\d\d)\b"
-_PACKED = r"^20\d\d(0\d|1[0-2])[0-3]\d[0-2]\d[0-5]\d[0-5]\d"
+_PACKED = r"(0[1-9]|1[0-2])[0-3]\d[0-2]\d[0-5]\d"
+"""A month, day, hour and minute with nothing between them."""
 _SPELLINGS = {
-    _PACKED + "$": "strptime({}, '%Y%m%d%H%M%S')",
-    _PACKED + r"\d{3}$": "strptime({}, '%Y%m%d%H%M%S%g')",
+    rf"^20\d\d{_PACKED}[0-5]\d$": "strptime({}, '%Y%m%d%H%M%S')",
+    rf"^20\d\d{_PACKED}[0-5]\d(\.\d+|\d{{3,4}}|\d{{6,7}})$": "epoch(strptime(left({0}, 14), '%Y%m%d%H%M%S')) "
+    "+ cast('0.' || ltrim(substr({0}, 15), '.') as double)",
+    rf"^20[1-4]\d{_PACKED}$": "strptime({}, '%Y%m%d%H%M')",
+    rf"^[23]\d{_PACKED}[0-5]\d$": "strptime({}, '%y%m%d%H%M%S')",
     r"^\d\d?:\d\d:\d\d [AP]M$": "epoch(strptime('1970 ' || {}, '%Y %I:%M:%S %p'))",
     r"^\d\d?:\d\d:\d\d:\d{3}$": "epoch(strptime('1970 ' || {}, '%Y %H:%M:%S:%g'))",
     r"^/Date\(\d+": "regexp_extract({}, '[0-9]+')",
@@ -45,8 +50,10 @@ def settle(time: Any, unit: str | None, made: dict[str, Any], sample: Sample) ->
         first = known[0].format(column)
     elif not unit and casts.numbers(values[:100])[1] is None:
         # In "elapsed_ms / 1000", the name no longer tells the unit.
-        scaled = not is_field and re.search(r"[*/]", first)
-        unit = _stated_unit(first, sample) or _unit("" if scaled else first, casts.numbers(values)[0])
+        words = [] if not is_field and re.search(r"[*/]", first) else _words(first)
+        if is_field and words and words[-1] in _LONG_UNITS and not rest:
+            return f"{column} * {_LONG_UNITS[words[-1]]}", "s"
+        unit = _stated_unit(first, sample) or _unit(words, casts.numbers(values)[0])
     return [first, *rest] if rest else first, unit
 
 
@@ -94,12 +101,16 @@ def _stated_unit(name: str, sample: Sample) -> str | None:
     return next(iter(stated), None)
 
 
-def _unit(name: str, numbers: casts.Floats) -> str | None:
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+def _words(name: str) -> list[str]:
+    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def _unit(words: list[str], numbers: casts.Floats) -> str | None:
     distinct = np.unique(numbers[~np.isnan(numbers)])
     if len(distinct) < 2 or np.median(distinct) >= 1e11:
         return None
-    if words and (named := unit_named(words[-1])):
+    counted = words[:1] if words[1:2] in (["since"], ["elapsed"], ["from"]) else words[-1:]
+    if counted and (named := unit_named(counted[0])):
         return named
     # Day numbers from 2000 to 2050 that differ by fractions: as seconds, no one plays so fast, so late.
     fractions = (distinct % 1 != 0).mean() > 0.5 and np.median(np.diff(distinct)) < 0.05

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from playtype.errors import PlaytypeError
@@ -66,10 +68,12 @@ def _repetitive(footer: pq.FileMetaData) -> list[str]:
 
 
 class Frame(Source):
-    """A pandas, Polars or other Arrow-compatible frame."""
+    """A pandas, Polars or other Arrow-compatible frame, or a list of dicts."""
 
     def __init__(self, frame: Any) -> None:
         super().__init__(None)
+        if isinstance(frame, list) and all(isinstance(row, dict) for row in frame):
+            frame = pd.DataFrame(frame, dtype=object)
         self._table = _from_pandas(frame) if hasattr(frame, "reset_index") else _from_arrow(frame)
 
     def columns(self) -> list[str]:
@@ -83,12 +87,13 @@ class Frame(Source):
 
 def _from_arrow(frame: Any) -> pa.Table:
     try:
-        table = pa.Table.from_struct_array(pa.array(frame)) if isinstance(frame, list) else pa.table(frame)
+        table = pa.table(frame)
     except (TypeError, ValueError) as error:
         raise PlaytypeError(
             f"Expected paths or a data frame, but cannot read this {type(frame).__name__}: {error}"
         ) from None
-    return table.rename_columns(layout.column_names(table.column_names))
+    columns = [pc.run_end_decode(x) if pa.types.is_run_end_encoded(x.type) else x for x in table.columns]
+    return pa.table(columns, names=layout.column_names(table.column_names))
 
 
 def _from_pandas(frame: Any) -> pa.Table:

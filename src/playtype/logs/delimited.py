@@ -108,7 +108,10 @@ class Delimited(TextSource):
         remarks = sum(1 for line in lines if layout.is_remark(line) or not line.strip())
         seen += [(row, reader.line_num) for row in islice(reader, layout.ROWS_SEEN + remarks)]
         header = layout.find_header([row for row, _ in seen])
-        return ([], 0) if header is None else seen[header]
+        if header is None:
+            return [], 0
+        cells, line = seen[header]
+        return [""] * layout.has_row_names(cells, [row for row, _ in seen[header + 1 :] if row]) + cells, line
 
     def _regular(self, names: list[str]) -> Iterator[tuple[pa.Table, bytes]]:
         parse = pyarrow.csv.ParseOptions(

@@ -42,10 +42,12 @@ def events_in(record: Any, shared: dict[str, Any], alone: bool) -> Iterator[Any]
 
 
 def reshaped(document: dict[str, Any]) -> list[dict[str, Any]]:
-    """The events of a document that has no list of them: a frame saved by pandas, or a tree of keys."""
+    """The events of a document with no list of them: a frame saved by rows or columns, or a tree of keys."""
     names, rows, values = document.get("columns"), document.get("data"), list(document.values())
     if isinstance(names, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows):
         return [dict(zip(map(str, names), row, strict=False)) for row in rows]
+    if values and all(isinstance(column, list) and len(column) == len(values[0]) for column in values):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     if values and all(isinstance(column, dict) and column.keys() == values[0].keys() for column in values):
         by_column = _is_event(document) or all(map(str.isdigit, values[0]))
         if by_column and not any(map(_is_event, values)) and not any(map(_is_event, values[0].values())):

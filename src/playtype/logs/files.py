@@ -91,7 +91,8 @@ class File:
         with self.bytes() as stream:
             start = stream.read(HEAD_BYTES)
             # Plain ASCII fits every encoding, so the library is shown the first part that has more.
-            later = iter(partial(stream.read, HEAD_BYTES), b"") if stream.seekable() else ()
+            goes_on = self.size > HEAD_BYTES and stream.seekable()
+            later = iter(partial(stream.read, HEAD_BYTES), b"") if goes_on else ()
             start = next(filterfalse(bytes.isascii, chain([start], islice(later, _HEADS))), start)
         # The start, like a file that is cut off, may end inside a character.
         start = start[: (len(start.rstrip(bytes(range(128, 256)))) or len(start)) & ~1]

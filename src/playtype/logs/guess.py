@@ -144,7 +144,8 @@ class _Guess:
         values = self._values(self.keys["time"])
         if clocks.is_clock(values, None) or clocks.are_times_of_day(values):
             return None
-        if not clocks.are_milliseconds(casts.numbers(values)[0], self._runs()):
+        times = casts.numbers(values)[0]
+        if not (times > clocks.DAY / 2).any() or not clocks.are_milliseconds(times, self._runs()):
             return None
         logger.warning(
             "The times in %s have no unit, and are read as milliseconds: as seconds, most sessions would "

@@ -63,6 +63,16 @@ def find_header(rows: Sequence[Row]) -> int | None:
     return header
 
 
+def has_row_names(header: Row, rows: Sequence[Row]) -> bool:
+    """Whether each row starts with a number for which the header has no cell, as R's write.table saves."""
+    numbered = all(len(row) == len(header) + 1 and row[0] == str(n) for n, row in enumerate(rows, 1))
+    return numbered and len(rows) > 2 and all(row[-1].strip() for row in rows) and not _counts(header[0])
+
+
+def _counts(name: str) -> bool:
+    return any(candidates(key, [name]) for key in ("order", "id", "time"))
+
+
 def _roles(row: Row) -> set[str]:
     """The usual columns that a row names."""
     return {key for key in ("player", "event", "time", "id") if candidates(key, row[:50])}

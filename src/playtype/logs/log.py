@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from playtype.errors import PlaytypeError
 from playtype.logs import clocks
@@ -27,6 +28,8 @@ from playtype.progress import Advance, logger, working
 from playtype.study.schema import LogMapping
 
 __all__ = ["Events", "FieldSample", "Log", "UnknownField", "open_log"]
+
+_ROUNDED = r"^\d[.,]\d{1,5}E\+[1-9]\d$"
 
 
 def open_log(source: Any, mapping: LogMapping, *, ignore: Iterable[str | Path] = ()) -> "Log":
@@ -70,6 +73,7 @@ class Log:
                     f"[log] {key} is empty. Name a column, or a constant such as \"'{key}'\"."
                 )
         check_columns(sources, self.mapper())
+        self._check_digits()
         time = self.mapping.time and self._sample.values(self.mapping.time, self.mapping.columns)
         self.clock = bool(time) and clocks.is_clock(time, self.mapping.time_unit)
         """Whether its times are dates, by which sessions can be ordered."""
@@ -169,6 +173,17 @@ class Log:
                         f"{self} has no column {name!r}, which is given for "
                         f"{key.replace('columns.', 'the field ')}."
                         f"{no_such(name, self._sample.names)}"
+                    )
+
+    def _check_digits(self) -> None:
+        """Refuse long numbers that a spreadsheet has rounded, which would merge players or moments."""
+        for key in ("player", "session", "time"):
+            if source := getattr(self.mapping, key):
+                values = self._sample.values(source, self.mapping.columns)[:2_000]
+                if len(rounded := values.filter(pc.match_substring_regex(values, _ROUNDED))):
+                    raise PlaytypeError(
+                        f"In {self}, a spreadsheet has rounded the {key} in {source!r}, as in {rounded[0]}. "
+                        "Different ones now look the same, so use the original export."
                     )
 
     def _check_header(self) -> None:

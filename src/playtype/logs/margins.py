@@ -55,7 +55,7 @@ def _is_total(table: pa.Table, row: int) -> bool:
 
 def _time_units(table: pa.Table) -> dict[str, str]:
     cells = {name: _cell(table, name, 0).strip("()[]") for name in _times(tuple(table.column_names))}
-    return {name: unit for name, cell in cells.items() if (unit := unit_named(cell))}
+    return {name: unit for name, cell in cells.items() if cell.isalpha() and (unit := unit_named(cell))}
 
 
 @lru_cache(maxsize=16)

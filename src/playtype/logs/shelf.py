@@ -63,7 +63,7 @@ class Shelf:
 
 
 def stacked(rows: Iterable[NDArray[np.float64]], shape: tuple[int, int]) -> NDArray[np.float64]:
-    """The rows as one array. Past the budget it is a mapped scratch file, whose pages load as they are used."""
+    """The rows as one array. Past the budget it is a mapped scratch file, whose pages load on use."""
     if 8 * shape[0] * shape[1] <= MEMORY_BYTES:
         values = np.empty(shape)
         for number, row in enumerate(rows):

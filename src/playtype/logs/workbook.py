@@ -53,7 +53,7 @@ class Workbook(Source):
         with self.file.bytes() as stream:
             content = io.BytesIO(stream.read())
             if zipfile.is_zipfile(content):
-                self._check_size(zipfile.ZipFile(content))
+                self._check_sheets(zipfile.ZipFile(content))
         try:
             content.seek(0)
             book = CalamineWorkbook.from_filelike(content)
@@ -73,12 +73,15 @@ class Workbook(Source):
             self.notices.add(f"has {len(sheets)} sheets, of which only the largest, {sheet.name!r}, is read")
         return [list(row) for row in sheet.to_python(skip_empty_area=False)]
 
-    def _check_size(self, archive: zipfile.ZipFile) -> None:
+    def _check_sheets(self, archive: zipfile.ZipFile) -> None:
         """A sheet is loaded as a full grid, so one far-off cell would take all the memory there is."""
         self.file.check_expansion(sum(info.file_size for info in archive.infolist()))
         for name in archive.namelist():
             if "worksheets/" in name and name.endswith(".xml"):
-                cells = re.findall(rb"""\sr=["']([A-Z]+)(\d+)["'][^>/]*>""", archive.read(name))
+                sheet = archive.read(name)
+                if b' t="e"' in sheet:  # the library gives these as empty
+                    self.notices.add("has cells with errors such as #DIV/0!, which count as missing")
+                cells = re.findall(rb"""\sr=["']([A-Z]+)(\d+)["'][^>/]*>""", sheet)
                 letters = max(
                     {column for column, _ in cells}, key=lambda text: (len(text), text), default=b""
                 )
