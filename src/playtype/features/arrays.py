@@ -71,10 +71,8 @@ def fold(
     starts = bounds[:-1][longest_first]
     still_going = len(lengths) - np.cumsum(np.bincount(lengths))[:-1]
     lead = next((array.shape[:-1] for array in inputs.values()), ())
-    initial = evaluate((slot.initial for slot in stage.slots), {}, vocabulary)
-    state = {s.node: np.full((*lead, len(lengths)), x) for s, x in zip(stage.slots, initial, strict=True)}
+    state, moves = _started(stage, (*lead, len(lengths)), vocabulary), _moves(stage)
     after_each = {node: np.empty((*lead, bounds[-1])) for node in state} if every_step else {}
-    moves = [ops.choose(update.when, update.value, update.slot.node) for update in stage.updates]
     for step, active in enumerate(still_going):
         at = starts[:active] + step
         now = {node: inputs[node].take(at if rows is None else rows[at], axis=-1) for node in stage.inputs}
@@ -92,5 +90,39 @@ def fold(
         back = np.argsort(longest_first)
         after_each = {node: values.take(back, axis=-1) for node, values in state.items()}
     shape = (*lead, bounds[-1] if every_step else len(lengths))
-    outputs = evaluate(stage.outputs.values(), after_each, vocabulary)
+    return _outputs(stage, after_each, shape, vocabulary)
+
+
+def fold_branches(
+    stage: Stage,
+    inputs: Mapping[Node, NDArray[Any]],
+    parents: Indices,
+    depths: Indices,
+    ends: Indices,
+    vocabulary: Vocabulary,
+) -> dict[str, NDArray[Any]]:
+    """Run steps that each carry on from their parent, or start anew at -1. Gives the outputs at ``ends``."""
+    state, moves = _started(stage, (len(parents) + 1,), vocabulary), _moves(stage)
+    for at in np.split(np.argsort(depths, kind="stable"), np.cumsum(np.bincount(depths))[:-1]):
+        now = {node: inputs[node][at] for node in stage.inputs}
+        now |= {node: values[parents[at]] for node, values in state.items()}
+        for values, moved in zip(state.values(), evaluate(moves, now, vocabulary), strict=True):
+            values[at] = moved
+    return _outputs(stage, {node: values[ends] for node, values in state.items()}, ends.shape, vocabulary)
+
+
+def _started(stage: Stage, shape: tuple[int, ...], vocabulary: Vocabulary) -> dict[Node, NDArray[Any]]:
+    initial = evaluate((slot.initial for slot in stage.slots), {}, vocabulary)
+    return {slot.node: np.full(shape, x) for slot, x in zip(stage.slots, initial, strict=True)}
+
+
+def _moves(stage: Stage) -> list[Node]:
+    """Each slot's value after a step."""
+    return [ops.choose(update.when, update.value, update.slot.node) for update in stage.updates]
+
+
+def _outputs(
+    stage: Stage, state: Mapping[Node, Any], shape: tuple[int, ...], vocabulary: Vocabulary
+) -> dict[str, NDArray[Any]]:
+    outputs = evaluate(stage.outputs.values(), state, vocabulary)
     return {name: np.broadcast_to(values, shape) for name, values in zip(stage.outputs, outputs, strict=True)}

@@ -45,9 +45,8 @@ class Pieces:
         pieces = list(zip(self._values, map(len, self._keys), strict=True))
 
         def column(n: int) -> Floats:
-            return np.concatenate([self._shelf.get(kept, n * rows, (n + 1) * rows) for kept, rows in pieces])[
-                order
-            ]
+            parts = [self._shelf.get(kept, n * rows, (n + 1) * rows) for kept, rows in pieces]
+            return np.asarray(np.concatenate(parts)[order])
 
         with closing(self._shelf):
             values = stacked(map(column, range(len(self._columns))), (len(self._columns), len(keys)))

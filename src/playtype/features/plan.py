@@ -1,6 +1,6 @@
 """Splitting a stage into independent kernels, each small enough to compile quickly and to be reused."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,11 @@ from playtype.features.lookups import index_counts, tabulate_text
 from playtype.features.vocabulary import Floats, Vocabulary
 from playtype.program import ops
 from playtype.program.ops import Node
-from playtype.program.stage import Stage, Update
+from playtype.program.stage import Stage, Update, needed_by
+
+# Compiling takes more than twice as long for a kernel twice the size.
+_MOST_SLOTS_TOGETHER = 64
+_SLOTS_IN_A_PART = 12
 
 
 class Plan:
@@ -29,13 +33,8 @@ class Plan:
         updates += [counter.update for counter in self._counters]
         wanted = {*ops.walk(self._outputs), *(counter.update.slot.node for counter in self._counters)}
         every_slot = {str(n): update.slot.node for n, update in enumerate(updates)}
-        self.kernels = [
-            Kernel(
-                Stage(part, {str(n): u.slot.node for n, u in enumerate(part) if u.slot.node in wanted}),
-                compiled,
-            )
-            for part in _independent(tabulate_text(Stage(tuple(updates), every_slot)).updates)
-        ]
+        groups = _independent(tabulate_text(Stage(tuple(updates), every_slot)).updates)
+        self.kernels = [Kernel(part, compiled) for group in groups for part in _small_stages(group, wanted)]
 
     def __call__(self, runs: Runs, column: Callable[[Node], NDArray[Any]], vocabulary: Vocabulary) -> Floats:
         """A row for each output, and a column for each target."""
@@ -52,6 +51,15 @@ class Plan:
         for row, output in zip(values, evaluate(self._outputs, state, vocabulary), strict=True):
             row[:] = output
         return values
+
+
+def _small_stages(group: tuple[Update, ...], wanted: set[Node]) -> Iterator[Stage]:
+    """The group whole or, if it is large, in parts that each repeat the work that they share."""
+    slots = [update.slot.node for update in group if update.slot.node in wanted]
+    size = _SLOTS_IN_A_PART if len(group) > _MOST_SLOTS_TOGETHER else len(group)
+    for start in range(0, len(slots), size):
+        part = slots[start : start + size]
+        yield Stage(needed_by(part, group), {str(n): slot for n, slot in enumerate(part)})
 
 
 def _independent(updates: Sequence[Update]) -> list[tuple[Update, ...]]:

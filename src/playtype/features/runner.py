@@ -17,7 +17,6 @@ from playtype.features.visits import Visits, changes, find_visits, group_bounds,
 from playtype.features.vocabulary import Floats, Vocabulary
 from playtype.logs.batch import Batch, Coded
 from playtype.program import ops
-from playtype.program.check import BUILT_IN
 from playtype.program.compiler import NEW_SEGMENT, NEW_SESSION, Program
 from playtype.program.ops import Node
 
@@ -55,10 +54,8 @@ class Segments:
 
 def fields_read(program: Program) -> tuple[list[str], list[str]]:
     """The number fields and the text fields to read from the log."""
-    fields = {name: type for name, type in program.types.items() if name not in BUILT_IN}
-    return [name for name in fields if fields[name] == "number"], [
-        name for name in fields if fields[name] == "text"
-    ]
+    numbers = [name for name, type in program.types.items() if type == "number"]
+    return numbers, [name for name, type in program.types.items() if type == "text"]
 
 
 @dataclass

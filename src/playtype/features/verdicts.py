@@ -8,12 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from playtype.errors import PlaytypeError, did_you_mean
-from playtype.features.arrays import Indices, fold
+from playtype.features.arrays import fold, fold_branches
 from playtype.features.runner import Segments
-from playtype.features.visits import Visits, changes, group_bounds
+from playtype.features.visits import as_each_ended, changes, group_bounds
 from playtype.features.vocabulary import Vocabulary
 from playtype.logs.batch import Coded
-from playtype.model.classifier import Classifier
+from playtype.model.classifier import Classifier, column_input
 from playtype.model.scopes import SEGMENT
 from playtype.model.votes import UNDECIDED
 from playtype.program import ops
@@ -58,45 +58,20 @@ def judge_segments(
     """Each player's last verdict; or, from values for each visit, the verdict as each segment last ended."""
     assert classifier.program
     visits, vocabulary, keys = segments.visits, Vocabulary(), segments.keys()
-    segment_of = visits.segment if each_segment else slice(None)
-    bounds, rows, ends = (
-        _as_each_ended(visits, segments.bounds) if each_segment else (segments.bounds, None, None)
-    )
     inputs = dict(zip(map(ops.input_, classifier.program.segment.outputs), segments.values, strict=True))
-    known = _given(classifier, given, keys["player"], vocabulary) | {
-        SEGMENT: vocabulary.column(segments.names)
-    }
-    inputs |= {node: values[segment_of] for node, values in known.items()}
-    if rows is None:
-        inputs[NEW_SESSION] = segments.opens_session
-        return {"player": segments.players} | _verdicts(
-            classifier, fold(classifier.verdict, inputs, bounds, vocabulary)
-        )
+    known = _given(classifier, given, keys["player"], vocabulary)
+    known[SEGMENT] = vocabulary.column(segments.names)
+    if not each_segment:
+        inputs |= known | {NEW_SESSION: segments.opens_session}
+        outputs = fold(classifier.verdict, inputs, segments.bounds, vocabulary)
+        return {"player": segments.players} | _verdicts(classifier, outputs)
+    steps, ends = as_each_ended(visits, segments.bounds)
+    rows, parents, depths = steps.T
+    inputs |= {node: values[visits.segment] for node, values in known.items()}
     inputs = {node: values[rows] for node, values in inputs.items()}
-    inputs[NEW_SESSION] = changes(visits.session[rows])
-    inputs[NEW_SESSION][bounds[:-1]] = True
-    outputs = fold(classifier.verdict, inputs, bounds, vocabulary, every_step=True)
-    return keys | _verdicts(classifier, {name: values[ends] for name, values in outputs.items()})
-
-
-def _as_each_ended(visits: Visits, bounds: Indices) -> tuple[Indices, Indices, Indices]:
-    """Sequences of visits, as bounds and rows, and the place in them of what was known as each segment ended.
-
-    That is the player's segments up to it, unless another had been begun and was to be resumed later. The
-    game would have counted that one as played so far, so such a moment gets a sequence of its own.
-    """
-    count = len(visits.last)
-    sequences, ends, filled = [visits.last], np.arange(count), count
-    begun = np.searchsorted(np.sort(visits.first), visits.last, side="right")
-    for segment in np.flatnonzero(begun > np.arange(1, count + 1)):
-        first = bounds[np.searchsorted(bounds, segment, side="right") - 1]
-        start = visits.last[first - 1] + 1 if first else 0
-        latest_first = np.arange(visits.last[segment], start - 1, -1)
-        sequences.append(np.sort(latest_first[np.unique(visits.segment[latest_first], return_index=True)[1]]))
-        filled += len(sequences[-1])
-        ends[segment] = filled - 1
-    extra = count + np.cumsum([len(sequence) for sequence in sequences[1:]], dtype=np.int64)
-    return np.append(bounds, extra), np.concatenate(sequences), ends
+    inputs[NEW_SESSION] = (parents < 0) | (visits.session[rows] != visits.session[rows[parents]])
+    outputs = fold_branches(classifier.verdict, inputs, parents, depths, ends, vocabulary)
+    return keys | _verdicts(classifier, outputs)
 
 
 def _given(
@@ -112,7 +87,7 @@ def _given(
         column = given[name].reindex(players)
         if type == "number" and column.dtype.kind not in "biuf" and column.notna().any():
             raise PlaytypeError(f"The model needs numbers in the column {name!r}, but it holds text.")
-        inputs[ops.input_(name, type)] = (
+        inputs[column_input(name, type)] = (
             _coded(column, vocabulary) if type == "text" else column.to_numpy(float)
         )
     return inputs

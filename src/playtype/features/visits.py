@@ -1,5 +1,6 @@
 """Finding a batch's segments: who visits which, when, and in what order they were last played."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
@@ -90,3 +91,35 @@ def find_visits(batch: Batch) -> Visits:
         first[play_order],
         last[play_order],
     )
+
+
+def as_each_ended(visits: Visits, bounds: Indices) -> tuple[Indices, Indices]:
+    """What was known as each segment last ended: a tree of steps, and the step at which each segment ends.
+
+    A step is a row of its visit, the step before it (or -1) and its depth. A player's trunk is their segments
+    in play order. But while one was begun and still to be resumed, the game would have counted it as played
+    so far, so such a moment is on a branch.
+    """
+    count, total = len(visits.last), len(visits.starts)
+    ends = np.arange(count)
+    depths = ends - bounds[:-1].repeat(np.diff(bounds))
+    trunk = np.column_stack([visits.last, np.where(depths > 0, ends - 1, -1), depths])
+    order = np.argsort(visits.segment, kind="stable")
+    resumed = np.flatnonzero(~changes(visits.segment[order]))
+    previous, following = np.full((2, total), total)
+    previous[order[resumed]], following[order[resumed - 1]] = order[resumed - 1], order[resumed]
+    unsettled = np.searchsorted(np.sort(visits.first), visits.last, side="right") > ends + 1
+    branches: list[tuple[int, int, int]] = []
+    for segment in np.flatnonzero(unsettled).tolist():
+        if not (segment and unsettled[segment - 1]):
+            path = [(-1, int(trunk[segment, 1]))]  # Each visit that counts now, and its step.
+            depth = int(depths[segment])
+        start, now = visits.last[segment - 1] + 1 if segment else 0, visits.last[segment]
+        kept = bisect_left(path, (int(previous[start : now + 1].min()),))
+        again = np.array([*(visit for visit, _ in path[kept:]), *range(start, now + 1)])
+        del path[kept:]
+        for visit in again[following[again] > now].tolist():
+            branches.append((visit, path[-1][1], depth + len(path) - 1))
+            path.append((visit, count + len(branches) - 1))
+        ends[segment] = path[-1][1]
+    return np.vstack([trunk, np.array(branches, dtype=np.int64).reshape(-1, 3)]), ends

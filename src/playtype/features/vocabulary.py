@@ -29,9 +29,6 @@ class Vocabulary:
         """Each code in turn, then the missing one: the rows of a table that ``places`` indexes."""
         return np.append(np.arange(len(self.codes), dtype=float), np.nan)
 
-    def texts(self, codes: Floats, missing: str = "") -> NDArray[np.object_]:
-        return np.array([*self.codes, missing], dtype=object)[places(codes)]
-
 
 def places(codes: Floats) -> NDArray[np.intp]:
     """Codes as indices, with the missing one last."""

@@ -1,7 +1,8 @@
 """One player, classified while they play. Exported Python holds a copy, so this imports little."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from playtype.errors import PlaytypeError
@@ -78,6 +79,7 @@ class Player:
         self._clock: State = code.new_clock()
         self._past: State = code.UNPLAYED
         self._segments: dict[str | None, State] = {}
+        self._before: dict[str | None, State] = {}
         self._current: str | None = None
         self._current_session: str | None = None
         self._others: State = self._past
@@ -130,22 +132,26 @@ class Player:
 
     def _visit(self, segment: str | None) -> None:
         if segment in self._segments and not self._session_is_new:
+            since = [*takewhile(lambda name: name != segment, reversed(self._segments))]
             self._segments[segment] = self._segments.pop(segment)
-            self._refold()
+            self._refold(self._before[segment], since[::-1], segment)
             return
         self._others = self.verdict()._totals
         if self._session_is_new:
             self._past, self._session_is_new = self._others, False
             self._current_session = self._session
             self._segments.clear()
+            self._before.clear()
+        self._before[segment] = self._others
         self._segments[segment], self._current = self._code.new_segment(), segment
 
-    def _refold(self) -> None:
-        """Total all segments but the latest again, since a revisit changes the play order."""
-        *others, self._current = self._segments or [None]
-        self._others = self._past
-        for place, name in enumerate(others):
-            self._others = self._code.fold(self._others, self._segments[name], name, place == 0)
+    def _refold(self, totals: State, others: Sequence[str | None], current: str | None) -> None:
+        """Add the ``others`` to the totals from before them, since a revisit changes the play order."""
+        for name in others:
+            self._before[name] = totals
+            totals = self._code.fold(totals, self._segments[name], name, totals is self._past)
+        self._before[current] = self._others = totals
+        self._current = current
 
     def state(self) -> dict[str, Any]:
         """Everything that is known of the player, as data that ``json`` can write."""
@@ -180,7 +186,8 @@ class Player:
                 self._segments[name] = _restored(slots["segment"], saved, code.new_segment())
             if self._segments:
                 self._past = _restored(slots["totals"], state["past"], self._past)
-            self._refold()
+            *others, current = self._segments or [None]
+            self._refold(self._past, others, current)
         except PlaytypeError:
             raise
         except (KeyError, TypeError, ValueError) as error:

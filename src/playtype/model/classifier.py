@@ -43,12 +43,17 @@ class Classifier:
         return self.program
 
 
+def column_input(name: str, type: ops.Type) -> Node:
+    """A table's column, kept apart from the stage's other inputs: it may well be called "segment"."""
+    return ops.input_(f"@{name}", type)
+
+
 def compile_model(model: ModelFile) -> Classifier:
     setting, rule_set, builder = model.setting, model.rule_set, Builder()
     features = model.definitions.features if model.definitions else {}
     scopes = Scopes(builder, {name: f.over for name, f in features.items()}, setting.window, setting.restart)
     given = {
-        name: over_segments(builder, name, "last", ops.input_(name, type))
+        name: over_segments(builder, name, "last", column_input(name, type))
         for name, type in model.columns.items()
     }
     values = {

@@ -29,9 +29,7 @@ def player_count(builder: Builder, name: str) -> Node:
     """One of the built-in counts."""
     segments = aggregate(builder, "segments", "count", ops.ONE)
     sessions = aggregate(builder, "sessions", "count", ops.ONE, NEW_SESSION)
-    return dict(zip(PLAYER_COUNTS, (segments, sessions, ops.call("div", segments, sessions)), strict=True))[
-        name
-    ]
+    return (segments, sessions, ops.call("div", segments, sessions))[PLAYER_COUNTS.index(name)]
 
 
 def split_wide(column: str) -> tuple[str, str | None]:
