@@ -9,6 +9,7 @@ from playtype.program.compiler import compile_program
 from playtype.program.definitions import Definitions, field_reference, quoted
 from playtype.program.runtime import like
 from playtype.program.syntax import Source, parse
+from playtype.study.values import as_text
 
 
 def compiled(expr, **more):
@@ -107,7 +108,8 @@ def test_doubling_fields_do_not_blow_up():
 
 @given(st.text(min_size=1))
 def test_any_text_can_be_written_in_an_expression(text):
-    assert parse(Source("key", quoted(text))).value == text
+    logged = as_text(text) or ""
+    assert parse(Source("key", quoted(logged))).value == logged
 
 
 @given(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from playtype.program.syntax import AGGREGATES, HISTORY, MAX_DEPTH, Term
+from playtype.study.values import MISSING_WORDS
 
 FieldType = Literal["number", "text"]
 BUILT_IN: dict[str, FieldType] = {
@@ -137,6 +138,8 @@ class Checker:
             case "case":
                 self._numbers(term, args[:-1:2])
                 return self._same((*args[1::2], args[-1]))
+            case "eq" if self._is_logged(args[0]) and _stands_for_missing(args[1]):
+                raise args[1].error(f"a log's {args[1].value!r} is a missing value. Test it with is null.")
             case "eq" | "ne" | "in" | "is_null":
                 self._same(args)
             case "like":
@@ -146,6 +149,9 @@ class Checker:
             case _:
                 self._numbers(term, args)
         return _Type("number", term)
+
+    def _is_logged(self, term: Term) -> bool:
+        return term.kind == "name" and term.value not in self.fields
 
     def _numbers(self, term: Term, args: tuple[Term, ...]) -> None:
         ordering = term.kind in ("lt", "le", "gt", "ge", "between")
@@ -171,6 +177,10 @@ class Checker:
                 first.name, first.because = first.name or other.name, first.because or other.because
                 other.same_as = first
         return first
+
+
+def _stands_for_missing(term: Term) -> bool:
+    return term.kind == "text" and term.value in MISSING_WORDS
 
 
 def _described(term: Term, type: _Type) -> str:

@@ -1,9 +1,10 @@
 """Everything in a study that compiles into the program, and so holds live and in exports too."""
 
 import re
+from collections.abc import Collection
 
 from pydantic import Field
-from sqlglot import Dialect, exp
+from sqlglot import Dialect, exp, parse_one
 
 from playtype.program.check import FieldType
 from playtype.program.syntax import ExpressionError, escape_pattern
@@ -38,6 +39,27 @@ def definitions_of(study: StudySettings) -> Definitions:
     )
 
 
+def for_anyone(where: str | None, id_columns: Collection[str]) -> str | None:
+    """``where`` without the tests that pick out players by id. They choose a study's people, not its events.
+
+    >>> for_anyone("player not in ('ann', 'bo') and version >= 3", ["player"])
+    'version >= 3'
+    """
+    if where is None:
+        return None
+    whole = parse_one(where, read="duckdb").unnest()
+    tests = list(whole.flatten()) if isinstance(whole, exp.And) else [whole]
+
+    def names_someone(test: exp.Expr) -> bool:
+        ids = (c for c in test.find_all(exp.Column) if ".".join(p.name for p in c.parts) in id_columns)
+        return any((c.find_ancestor(exp.Predicate) or c).find(exp.Literal) for c in ids)
+
+    general = [test for test in tests if not names_someone(test)]
+    if len(general) == len(tests):
+        return where
+    return exp.and_(*general).sql("duckdb") if general else None
+
+
 def quoted(text: str) -> str:
     """``text`` as a literal of the feature language."""
     return exp.Literal.string(text).sql("duckdb")
@@ -65,7 +87,7 @@ def _category(name: str, patterns: list[str]) -> FeatureSettings:
     if not wanted:
         raise ExpressionError(f"categories.{name} includes no event. List some, or '*' for all.")
     test = " or ".join(map(event_test, wanted))
-    if unwanted := [pattern[1:] for pattern in patterns if pattern.startswith("!")]:
+    if unwanted := [pattern[1:].strip() for pattern in patterns if pattern.startswith("!")]:
         test = f"({test}) and not ({' or '.join(map(event_test, unwanted))})"
     return FeatureSettings(
         expr=f"count_if({test})" + f" / {len(wanted)}" * (len(wanted) > 1),

@@ -9,6 +9,7 @@ import sqlglot
 from sqlglot import exp
 
 from playtype.errors import PlaytypeError, did_you_mean
+from playtype.study.values import normal_form
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 100
@@ -156,7 +157,7 @@ class _Reader:
             return _OPERATORS[type(node)], None, [node.this, node.expression]
         match node:
             case exp.Literal() if node.is_string:
-                return "text", node.this, []
+                return "text", normal_form(node.this.strip()), []  # As a log's text is read.
             case exp.Literal() if node.is_number:
                 return "number", self._number(node), []
             case exp.Boolean():
@@ -252,7 +253,7 @@ class _Reader:
     def _pattern(self, node: Any, escape: str | None) -> str:
         if not (isinstance(node, exp.Literal) and node.is_string):
             raise self._error(node, "like needs a pattern in single quotes, such as 'hint%'.")
-        letters, pattern = iter(node.this), ""
+        letters, pattern = iter(normal_form(node.this)), ""
         for letter in letters:
             if letter == escape:
                 pattern += escape_pattern(next(letters, letter))

@@ -42,6 +42,11 @@ _DATES = [
 ]
 
 
+def normal_form(text: str) -> str:
+    """One spelling for texts that look the same: accents composed, and plain spaces."""
+    return unicodedata.normalize("NFC", _NO_BREAK.sub(" ", text))
+
+
 def as_text(value: object) -> str | None:
     """A value as trimmed text, or None if it is missing.
 
@@ -51,7 +56,7 @@ def as_text(value: object) -> str | None:
     if isinstance(value, str):
         text = value.strip().rstrip("\0").rstrip()
         if not text.isascii():
-            text = unicodedata.normalize("NFC", _NO_BREAK.sub(" ", text))
+            text = normal_form(text)
         return None if text in MISSING_WORDS else text
     if value is None:
         return None
@@ -118,9 +123,8 @@ def _spelled_number(text: str) -> float:
         return _total(match.groups()[1:]) * (-1 if match[1] else 1)
     if match := _STOPWATCH.fullmatch(text):
         return _total((None, *match.groups()))
-    if match := re.fullmatch(
-        r"(\d+):([0-5]\d[.,]\d+)", text
-    ):  # with no fraction, it could be hours and minutes
+    # With no fraction, it could be hours and minutes.
+    if match := re.fullmatch(r"(\d+):([0-5]\d[.,]\d+)", text):
         return _total((None, None, None, *match.groups()))
     raise ValueError(f"{text[:80]!r} is not a number")
 
