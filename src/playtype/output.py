@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
 _FORMULA = re.compile(r"^(?=\s*[=+\-@]|[\t\r])(?![+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z)")
 _SPECIAL = '[",\r\n]'
 _CELLS_AT_ONCE = 4_000_000
+
+
+def check_new(path: Path) -> None:
+    if path.exists():
+        raise PlaytypeError(f"{path} already exists. Move it, or choose another name with -o.")
 
 
 @contextmanager
@@ -38,6 +44,8 @@ def replacing(path: Path) -> Iterator[Path]:
         return
     with scratch_beside(path) as folder:
         yield folder / path.name
+        if path.is_file():
+            shutil.copymode(path, folder / path.name)  # A private file stays private.
         (folder / path.name).replace(path.resolve())
 
 

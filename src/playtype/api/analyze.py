@@ -16,6 +16,7 @@ from playtype.api.study import Measured, Method, Study
 from playtype.errors import PlaytypeError, did_you_mean
 from playtype.features.tables import FeatureInfo
 from playtype.logs.people import People
+from playtype.model.votes import UNDECIDED
 from playtype.progress import logger
 from playtype.rules.learn import Learned, NoRules, learn
 from playtype.strategies.discover import Strategies, discover
@@ -45,7 +46,7 @@ def find_strategies(study: Study, people: People | None, choices: Choices) -> St
     if choices.method == "paper" and segments is not None and segments["segment"].nunique() > 1:
         measured = study.measured(wide=True)
     weights = study.settings.analysis.weights
-    for name in weights.keys() - measured.tables.info.keys():
+    for name in sorted(weights.keys() - measured.tables.info.keys()):
         raise PlaytypeError(
             f"analysis.weights: there is no feature {name!r}.{did_you_mean(name, measured.tables.info)}"
         )
@@ -75,6 +76,11 @@ def learn_rules(
                 "There is no label, and the players do not divide into strategies. Give --label or --k."
             )
         labels = strategies.assignments["strategy"].astype(object)
+    if (labels == UNDECIDED).any():
+        raise PlaytypeError(
+            f"A class cannot be called {UNDECIDED!r}, which is the verdict for a tie. Rename it, or leave its"
+            f' players unlabelled with missing = {{ COLUMN = ["{UNDECIDED}"] }} under [players].'
+        )
     return learn(
         table,
         labels,
@@ -162,10 +168,12 @@ def _features(measured: Measured) -> list[dict[str, Any]]:
 
 
 def _run(study: Study, choices: Choices) -> dict[str, Any]:
-    """What is needed to repeat the run. Paths stay out, since a file's name can be a player's."""
+    """What is needed to repeat the run. Ids stay out, and so do paths: a file's name can be a player's."""
     settings = study.settings.model_dump(
         mode="json", exclude_defaults=True, exclude={"log": {"files"}, "players": {"file"}}
     )
+    if (where := study.inputs.general_where) != study.settings.log.where:
+        settings["log"]["where"] = f"{where or 'true'} /* and a test of player ids, not shown */"
     versions = {
         "playtype": __version__,
         "python": platform.python_version(),

@@ -32,10 +32,10 @@ def fitted_to(inputs: Inputs, model: Model) -> tuple[Inputs, Program | None]:
 def _narrowed(program: Program, settings: StudySettings) -> Program:
     """The model's program, which also drops what the study's own ``where`` does."""
     definitions, log = program.definitions, settings.log
-    if log.context not in (None, definitions.context):
-        logger.warning(
-            "The model keeps the context that it was trained with, so the one given here is not used."
-        )
+    windows = {key: getattr(settings.analysis, key) for key in ("first_segments", "first_seconds")}
+    for key, given in {"context": log.context, **windows}.items():
+        if given not in (None, getattr(definitions, key)):
+            logger.warning(f"The model keeps the {key} that it was trained with, so {given!r} is not used.")
     if log.where in (None, definitions.where):
         return program
     where = f"({definitions.where}\n) and ({log.where}\n)" if definitions.where else log.where

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from glob import escape
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +15,7 @@ import pandas as pd
 
 from playtype.api.options import with_options
 from playtype.errors import PlaytypeError
-from playtype.features.extraction import AnyLog, Extraction, extracting, is_excluded
+from playtype.features.extraction import AnyLog, Extraction, extracting, is_excluded, warn_of_unused
 from playtype.features.meaning import describe_columns
 from playtype.features.tables import FeatureTables
 from playtype.logs.log import open_log
@@ -22,6 +23,7 @@ from playtype.logs.people import People
 from playtype.logs.players import read_people
 from playtype.logs.table import read_table
 from playtype.program.compiler import Program
+from playtype.program.definitions import for_anyone
 from playtype.program.syntax import ExpressionError, columns_in
 from playtype.study.schema import LogMapping, StudySettings
 
@@ -96,18 +98,42 @@ class Inputs:
 
         return open_on_spark(source, mapping, self.master, ignore)
 
-    def files(self) -> list[Path]:
-        """Every file that is read."""
+    @property
+    def general_where(self) -> str | None:
+        """The study's ``where``, fit to be shared: it names no player."""
+        mapped = self.log.mapping.player if self.table is None else None
+        ids = [mapped] if isinstance(mapped, str) else mapped or []
+        return for_anyone(self.settings.log.where, ["player", *ids])
+
+    def answers(self) -> set[str]:
+        """The label's and the outcome's columns, in lower case. No feature may repeat them."""
+        players = self.settings.players
+        given = [name for name in (players.label, players.outcome) if name]
+        return {name.casefold() for name in chain(given, players.scores, *map(columns_in, given))}
+
+    def protect(self, output: Path) -> None:
+        """Refuse an output that is one of the files that are read."""
+        if not output.exists():
+            return
         given = [self.players_source, *(self.log.files if self.table is None else [self.table])]
-        return [Path(path) for path in given if isinstance(path, str | os.PathLike) and Path(path).exists()]
+        files = (Path(path) for path in given if isinstance(path, str | os.PathLike))
+        if any(file.exists() and output.samefile(file) for file in files):
+            raise PlaytypeError(f"{output} is one of the inputs, so it will not be replaced. Change -o.")
 
     @contextmanager
     def extracting(self, program: Program, **options: Any) -> Iterator[Extraction]:
         with self.placing_errors(), extracting(self.log, program, **options) as extraction:
             yield extraction
 
-    def placing_errors(self) -> AbstractContextManager[None]:
-        return _prefixed(self.file)
+    @contextmanager
+    def placing_errors(self) -> Iterator[None]:
+        """Add the study file's name to a fault in its definitions."""
+        try:
+            yield
+        except ExpressionError as error:
+            if self.file is None:
+                raise
+            raise PlaytypeError(f"{self.file}: {error}") from None
 
     @cached_property
     def whole_table(self) -> pd.DataFrame:
@@ -133,28 +159,11 @@ class Inputs:
     def table_features(self) -> FeatureTables:
         """A ready table, without the columns that the label, the outcome or the attributes use."""
         players, table = self.settings.players, self.whole_table
-        known = {
-            players.label,
-            players.outcome,
-            players.baseline,
-            *players.scores,
-            *(players.attributes or {}),
-        }
-        if players.label and players.label not in table:
-            known |= columns_in(players.label)
-        folded = {name.casefold() for name in known if name}
+        others = players.baseline, *(players.attributes or {})
+        folded = self.answers() | {name.casefold() for name in others if name}
         exclude = self.settings.analysis.exclude
+        warn_of_unused(exclude, table.columns)
         table = table[
             [name for name in table if name.casefold() not in folded and not is_excluded(name, exclude)]
         ]
         return FeatureTables(table.sort_index(), dict(describe_columns(table.columns)))
-
-
-@contextmanager
-def _prefixed(file: Path | None) -> Iterator[None]:
-    try:
-        yield
-    except ExpressionError as error:
-        if file is None:
-            raise
-        raise PlaytypeError(f"{file}: {error}") from None

@@ -37,11 +37,15 @@ def build_model(
         if name not in from_events
     }
     features = dict.fromkeys(split_wide(name)[0] for name in from_events)
+    definitions = None
+    if program:
+        needed = program.cut_to([name for name in features if name in program.terms])
+        definitions = needed.model_copy(update={"where": study.inputs.general_where})
     file = ModelFile(
         label=learned.summary["label"],
         simulated=study.settings.simulated,
         mapping=_pinned(study.inputs.log.mapping) if program else None,
-        definitions=program.cut_to([name for name in features if name in program.terms]) if program else None,
+        definitions=definitions,
         columns=columns,
         texts={name: info[name].text for name in tested},
         rule_set=learned.rule_set,

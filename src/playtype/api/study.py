@@ -16,7 +16,7 @@ from playtype.features.extraction import Extraction, is_excluded
 from playtype.features.meaning import segment_word
 from playtype.features.tables import FeatureTables
 from playtype.features.tabulate import by_player, by_segment, gathered, left_on_cluster, tabulate
-from playtype.live.loading import Model
+from playtype.live.loading import Model, as_model
 from playtype.logs.people import People
 from playtype.program.compiler import PLAYER_COUNTS, Program, compile_program
 from playtype.program.definitions import definitions_of
@@ -112,11 +112,14 @@ class Study:
             layout = by_segment(program) if by == "segment" else by_player(program, self._counts())
             return (left_on_cluster if distributed else gathered)(extraction, layout)
 
-    def classify(self, model: Model, by: By = "player", *, distributed: bool = False) -> pd.DataFrame:
+    def classify(
+        self, model: Model | FilePath, by: By = "player", *, distributed: bool = False
+    ) -> pd.DataFrame:
         """The model's ``prediction``, ``score`` and ``rules`` for each player, or as each segment ended."""
         from playtype.api.classify import classify_table, verdict_layout
 
         _check_by(by)
+        model = as_model(model)
         study = self.for_model(model)
         if self.inputs.table is not None:
             return classify_table(study, model, by)
@@ -150,6 +153,7 @@ class Study:
             "automatic": automatic,
             "exclude": analysis.exclude,
             "required": analysis.required_segments,
+            "answers": self.inputs.answers(),
         }
         return self.inputs.extracting(self._program, **options)
 

@@ -15,11 +15,12 @@ from playtype.analysis.overview import changed_types, overview
 from playtype.analysis.summary import ValidationInput, ValidationSummary
 from playtype.analysis.validation import try_settings
 from playtype.api.classify import given_columns
+from playtype.api.fitting import fitted_to
 from playtype.api.folder import Writer, write_folder
 from playtype.api.inputs import FilePath
 from playtype.api.study import Measured, Study, with_player_column
 from playtype.errors import PlaytypeError
-from playtype.live.loading import Model, load_model
+from playtype.live.loading import Model, as_model
 from playtype.logs.people import People
 from playtype.output import write_csv
 from playtype.program.compiler import compile_program
@@ -69,7 +70,7 @@ def validate(
     ``training`` is the folder that ``analyze`` wrote. With it, players who were trained on are left out of
     the accuracy, and the new players are checked for drift.
     """
-    model = model if isinstance(model, Model) else load_model(model)
+    model = as_model(model)
     named, classes = events_named(model), model.file.rule_set.classes
     study = _with_features(study, model, probes(model, named))
     tables, account = _measured(study).tables, study.measured().account
@@ -134,20 +135,17 @@ def validate(
 
 def _with_features(study: Study, model: Model, extra: Mapping[str, FeatureSettings]) -> Study:
     """The study with the model's features, the ``extra`` ones, and any ``difficulty`` that it defines."""
-    own, ready, program = study.settings, study.for_model(model), None
+    own, (inputs, program) = study.settings, fitted_to(study.inputs, model)
     analysis = AnalysisSettings(auto=False, required_segments=own.analysis.required_segments)
-    if definitions := model.file.definitions:
-        features, fields, hard = (
-            {**definitions.features, **extra},
-            definitions.fields,
-            own.analysis.difficulty,
-        )
+    if program:
+        definitions, hard = program.definitions, own.analysis.difficulty
+        features, fields = {**definitions.features, **extra}, definitions.fields
         if hard in own.features and hard not in features:
             features[hard], fields = own.features[hard], own.fields | fields
         analysis = analysis.model_copy(update={"difficulty": hard if hard in features else None})
         program = compile_program(definitions.model_copy(update={"features": features, "fields": fields}))
-    settings = ready.settings.model_copy(update={"analysis": analysis, "hypotheses": []})
-    return Study(replace(ready.inputs, settings=settings), program)
+    settings = inputs.settings.model_copy(update={"analysis": analysis, "hypotheses": []})
+    return Study(replace(inputs, settings=settings), program)
 
 
 def _measured(study: Study) -> Measured:

@@ -44,6 +44,8 @@ def run_analysis(study: "Study", output: Path, figures: bool = False, **choices:
     from playtype.api.results import FILES, INDEX
 
     check_free(output, INDEX, FILES)
+    for name in FILES:
+        study.inputs.protect(output / name)
     results = study.analyze(**choices)
     report = results.save(output)
     if figures:

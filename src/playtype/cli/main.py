@@ -44,6 +44,6 @@ def main() -> None:
     try:
         with reporting():
             app(prog_name="playtype")
-    except PlaytypeError as error:
+    except (PlaytypeError, OSError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

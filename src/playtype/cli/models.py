@@ -9,7 +9,7 @@ import typer
 from playtype.cli.sources import ModelPath
 from playtype.cli.terminal import say
 from playtype.errors import PlaytypeError
-from playtype.output import replacing
+from playtype.output import check_new, replacing
 
 Language = Literal["csharp", "cpp", "javascript", "gdscript", "lua", "python"]
 
@@ -36,8 +36,7 @@ def tune(
     """Choose the scopes and votes that a model ships with."""
     from playtype.live.loading import load_model
 
-    if output.exists():
-        raise PlaytypeError(f"{output} already exists. Move it, or choose another name with -o.")
+    check_new(output)
     changes = {
         "scopes": scope or None,
         "votes": vote or None,

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from playtype.errors import PlaytypeError
-from playtype.output import write_csv
+from playtype.output import check_new, write_csv
 from playtype.progress import logger
 
 
@@ -39,8 +39,8 @@ def survey(
         raise PlaytypeError("Name the file of answers, as in: playtype survey answers.csv --key dgd")
     if output and output.suffix.lower() != ".csv":
         raise PlaytypeError(f"The players table is CSV, so end the name {output} with .csv.")
-    if output and output.exists():
-        raise PlaytypeError(f"{output} already exists. Move it, or choose another name with -o.")
+    if output:
+        check_new(output)
     if scheme.note:
         logger.info("%s", scheme.note)
     write_csv(score_file(answers, scheme, id=id, lowest=lowest), output or sys.stdout)

@@ -1,6 +1,7 @@
 """``init`` and ``features``."""
 
 import re
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,7 +11,7 @@ import typer
 from playtype.cli.sources import Sources, takes_study
 from playtype.cli.terminal import say
 from playtype.errors import PlaytypeError
-from playtype.output import replacing, write_csv
+from playtype.output import check_new, replacing, write_csv
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,8 +34,9 @@ def init(
     """Write a commented study file from what the logs hold."""
     from playtype.api.guess import study_text
 
-    if output.exists():
-        raise PlaytypeError(f"{output} already exists. Move it, or choose another name with -o.")
+    if output.suffix.lower() != ".toml":
+        raise PlaytypeError(f"A study file is known by its ending, so end the name {output} with .toml.")
+    check_new(output)
     study = sources.study()
     if study.inputs.file or study.inputs.table is not None:
         raise PlaytypeError(
@@ -43,7 +45,7 @@ def init(
     text = study_text(study, sources.paths, output.parent)
     with replacing(output) as draft:
         draft.write_text(text, encoding="utf-8")
-    say(f"Wrote {output}. Edit it, then run: playtype analyze {output}")
+    say(f"Wrote {output}. Edit it, then run: playtype analyze {shlex.quote(str(output))}")
 
 
 @takes_study
@@ -70,19 +72,15 @@ def check_output(output: Path | None, study: "Study") -> None:
         return
     if output.suffix.lower() not in (".csv", ".parquet"):
         raise PlaytypeError(f"Cannot tell what to write to {output}. End its name with .csv or .parquet.")
-    if output.exists() and written_by_spark(output, study):
-        raise PlaytypeError(f"{output} already exists. Move it, or choose another name with -o.")
-    if output.exists() and any(output.samefile(path) for path in study.inputs.files()):
-        raise PlaytypeError(
-            f"{output} is one of the inputs, so it will not be replaced. Choose another name."
-        )
+    if written_by_spark(output, study):
+        check_new(output)
+    study.inputs.protect(output)
 
 
 def write_table(table: "pd.DataFrame", output: Path | None) -> None:
     if hasattr(type(table), "sparkSession"):
-        table.write.parquet(
-            re.sub(r"^(\w\w+):/", r"\1://", str(output))
-        )  # A Path drops a URL's second slash.
+        # A Path drops a URL's second slash.
+        table.write.parquet(re.sub(r"^(\w\w+):/", r"\1://", str(output)))
     elif output and output.suffix.lower() == ".parquet":
         with replacing(output) as draft:
             table.to_parquet(draft, index=False)

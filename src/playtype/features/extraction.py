@@ -1,6 +1,6 @@
 """From a log to its segments' features, with an account of every event."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -10,9 +10,10 @@ from playtype.features.automatic import candidate_fields, propose
 from playtype.features.census import Census
 from playtype.features.runner import Runner, Segments, Tally, fields_read
 from playtype.logs.batch import Batch
+from playtype.logs.casts import as_name
 from playtype.logs.log import Events, Log, UnknownField
 from playtype.program.check import BUILT_IN
-from playtype.program.compiler import Program, compile_program
+from playtype.program.compiler import PLAYER_COUNTS, Program, compile_program
 from playtype.progress import logger, working
 from playtype.study.schema import FeatureSettings
 
@@ -101,11 +102,19 @@ def extracting(
     automatic: bool = False,
     exclude: Sequence[str] = (),
     required: Sequence[str] = (),
+    answers: Container[str] = (),
 ) -> Iterator[Extraction]:
-    """Read what the program needs; with ``automatic``, also choose features and add them to it."""
+    """Read what the program needs; with ``automatic``, also choose features and add them to it.
+
+    Fields whose names, in lower case, are among the ``answers`` get no automatic features.
+    """
+    required = [as_name(name) or name for name in required]
     numbers, texts = fields_read(program)
     samples = log.fields() if automatic else {}
     candidates = [name for name in candidate_fields(samples, program.definitions) if name not in texts]
+    for name in [name for name in candidates if name.rpartition(".")[2].casefold() in answers]:
+        logger.info(f"The field {name!r} gets no automatic features: the label or the outcome has its name.")
+        candidates.remove(name)
     try:
         events = log.read(numbers, texts, optional=[name for name in candidates if name not in numbers])
     except UnknownField as error:
@@ -125,6 +134,7 @@ def extracting(
             definitions, notices = definitions.model_copy(update=added), notices + proposal.notices
         for notice in notices:
             logger.warning(notice)
+        warn_of_unused([p for p in exclude if "@" not in p], [*definitions.features, *PLAYER_COUNTS])
         if automatic or exclude:
             features = {name: f for name, f in definitions.features.items() if not is_excluded(name, exclude)}
             program = compile_program(definitions.model_copy(update={"features": features}))
@@ -133,6 +143,13 @@ def extracting(
 
 def is_excluded(name: str, patterns: Sequence[str]) -> bool:
     return any(name == pattern or fnmatchcase(name.casefold(), pattern.casefold()) for pattern in patterns)
+
+
+def warn_of_unused(patterns: Sequence[str], names: Collection[str]) -> None:
+    """A typo in ``exclude`` would leave in the very feature that it was to keep out."""
+    for pattern in patterns:
+        if not any(is_excluded(name, [pattern]) for name in names):
+            logger.warning(f"analysis.exclude: {pattern!r} matches no feature.{did_you_mean(pattern, names)}")
 
 
 def _census(program: Program, events: AnyEvents, fields: list[str], required: Sequence[str]) -> Census:

@@ -58,3 +58,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         return Model(file)
     except PlaytypeError as error:
         raise PlaytypeError(f"{path} is damaged: {error}") from None
+
+
+def as_model(model: Model | str | os.PathLike[str]) -> Model:
+    return model if isinstance(model, Model) else load_model(model)
