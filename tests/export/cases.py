@@ -195,6 +195,26 @@ def patterns():
     return case_of(model_of(features, [[(name, ">", 0.0)] for name in features]), events)
 
 
+def whole_numbers():
+    """Names with nothing after the point, as a log's reader takes them, and names that only look so."""
+    read = {
+        "3.0": "3",
+        "-4.00": "-4",
+        "10.0": "10",
+        **{name: name for name in ("30", "3.10", "3.", ".0", "-.0", "a.0", "3.0.0")},
+    }
+    features = {
+        f"f{n}": f"count_if(event = {quoted(name)} and segment = event)" for n, name in enumerate(read)
+    }
+    model = model_of(features, [[(name, ">", 0.0)] for name in features])
+    logged, plain = (
+        case_of(model, [{"event": name, "segment": name} for name in names])
+        for names in (read, read.values())
+    )
+    assert [rules for _, _, rules in plain.batch.values()] == [[n + 1] for n in range(len(read))]
+    return Case(model, logged.events, plain.batch)
+
+
 def long_memory():
     """Distinct counts that reach their limit, a long lag, and text that passes from slot to slot."""
     features = {
@@ -278,7 +298,9 @@ def real(data):
 def made_up():
     drawn = {f"seed {seed}": case_of(generated.model(seed), generated.log(seed)) for seed in SEEDS}
     return (
-        drawn | trivial() | {f.__name__: f() for f in (thresholds, arithmetic, names, patterns, long_memory)}
+        drawn
+        | trivial()
+        | {f.__name__: f() for f in (thresholds, arithmetic, names, patterns, whole_numbers, long_memory)}
     )
 
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from pyarrow import types
 
 from playtype.logs import engine
-from playtype.study.values import MISSING_WORDS, as_number, as_seconds, as_text
+from playtype.study.values import MISSING_WORDS, as_number, as_seconds, as_text, plain_name
 
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
@@ -41,7 +41,7 @@ def as_name(value: str) -> str | None:
         with suppress(ValueError, RecursionError):
             (only,) = json.loads(text if '"' in text else text.replace("'", '"'))
             text = as_text(only)
-    return text and re.sub(r"^(-?\d+)\.0+$", r"\1", text)
+    return plain_name(text)
 
 
 def as_id(value: str) -> str | None:

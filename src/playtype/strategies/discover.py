@@ -117,7 +117,8 @@ def _check(players: int, method: str, k: int | None) -> None:
             f"Strategies come from comparing players, and there is {'only one' if players else 'no'} player. "
             "Add more logs, or check that --player names the column that tells players apart."
         )
-    if k is not None and not 1 <= k <= (most := min(players, _MOST_STRATEGIES)):
+    most = min(players, _MOST_STRATEGIES)
+    if k is not None and not 1 <= k <= most:
         raise PlaytypeError(f"Cannot make {k} strategies of {players:,} players. Give --k from 1 to {most}.")
 
 

@@ -24,6 +24,7 @@ _DURATION = re.compile(
 )
 _THOUSANDS = re.compile(r"(?<=\d)[\xa0\u202f](?=\d{3}\b)")
 _NO_BREAK = re.compile(r"(?<!\d)\xa0|\xa0(?!\d{3})")
+_ZERO_DECIMALS = re.compile(r"^(-?[0-9]+)\.0+\Z")
 _DURATION_UNITS = (604_800, 86_400, 3_600, 60, 1)
 _STOPWATCH = re.compile(r"(?:(\d+)(?:\.| days?,? ))?(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -45,6 +46,11 @@ _DATES = [
 def normal_form(text: str) -> str:
     """One spelling for texts that look the same: accents composed, and plain spaces."""
     return unicodedata.normalize("NFC", _NO_BREAK.sub(" ", text))
+
+
+def plain_name(name: str | None) -> str | None:
+    """An event's or segment's name, which "3.0" spells as well as "3" does."""
+    return _ZERO_DECIMALS.sub(r"\1", name) if name and "." in name else name
 
 
 def as_text(value: object) -> str | None:
