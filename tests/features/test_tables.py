@@ -76,6 +76,16 @@ def test_tables_that_spill_to_disk_are_the_same(monkeypatch):
     pd.testing.assert_frame_equal(on_disk.segments, in_memory.segments)
 
 
+def test_a_whole_number_names_the_same_segment_with_or_without_a_point():
+    log = pd.DataFrame({"player": "a", "event": "e", "level": ["1.0", "1", "1.10"], "version": "1.0"})
+    features = {
+        "first": "count_if(segment = '1.0')",
+        "old": "count_if(version = '1.0' and version like '1.%')",
+    }
+    table = Study.from_events(log, features=features).features("segment")
+    assert table.iloc[:, 2:].to_numpy().tolist() == [["1", 2, 2], ["1.10", 0, 1]]
+
+
 def test_distinct_counts_stop_at_their_limit():
     log = pd.DataFrame({"player": "a", "event": "e", "x": np.arange(1500)})
     features = {"values": "count(distinct x)", "changes": "count(distinct running_count(x >= 0))"}

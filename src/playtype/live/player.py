@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from playtype.errors import PlaytypeError
-from playtype.study.values import as_number, as_seconds, as_text
+from playtype.study.values import as_number, as_seconds, as_text, plain_name
 
 STATE_FORMAT = 1
 State = tuple[Any, ...]
@@ -96,7 +96,7 @@ class Player:
             values = code.read(event)
         except (ValueError, OverflowError):
             raise _unreadable(code, event) from None
-        session, segment = as_text(event.get("session")), as_text(event.get("segment"))
+        session, segment = as_text(event.get("session")), plain_name(as_text(event.get("segment")))
         if session != self._session:
             self._session, self._named, self._session_is_new = session, None, True
         if segment is None:

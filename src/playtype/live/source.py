@@ -95,7 +95,8 @@ def _reader(fields: Sequence[Node]) -> list[str]:
     for name, kind in kinds:
         given = f"nested(event, {name!a})" if "." in name else f"get({name!a})"
         plain = f"float(x) if type(x := {given}) in NUMBERS and x - x == 0 else as_{kind}(x)"
-        values.append(f"as_text({given})" if kind == "text" else plain)
+        text = f"plain_name(as_text({given}))" if name == "event" else f"as_text({given})"
+        values.append(text if kind == "text" else plain)
     constants = ["NUMBERS = frozenset((int, float))", f"FIELDS = {_tuple([*map(ascii, kinds)])}", "", ""]
     return constants + _body("def read(event):", ["get = event.get", f"return {_tuple(values)}"])
 

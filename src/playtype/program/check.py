@@ -64,6 +64,10 @@ class Checker:
     def type_of(self, term: Term) -> FieldType:
         return self._types[term].root().name or "text"
 
+    def is_name(self, term: Term) -> bool:
+        """Whether the term is compared with, or stands for, an event's or a segment's name."""
+        return any(self._types[term].root() is self._logged[name].root() for name in ("event", "segment"))
+
     def field_types(self) -> dict[str, FieldType]:
         """The type of each logged field that is used."""
         return {name: self.type_of(term) for name, term in self.first_use.items() if name not in BUILT_IN}

@@ -10,6 +10,7 @@ from playtype.program.check import Checker
 from playtype.program.ops import Node
 from playtype.program.stage import Builder
 from playtype.program.syntax import AGGREGATES, HISTORY, Term
+from playtype.study.values import plain_name
 
 _OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
 _TESTS = {*_OPPOSITE, "and", "or", "not", "between", "in", "is_null", "is", "like"}
@@ -59,6 +60,8 @@ class Lowering:
         if kind in HISTORY:
             return self._history(term)
         match kind:
+            case "text" if self._checker.is_name(term):
+                return ops.const(plain_name(term.value) or "")
             case "number" | "text":
                 return ops.const(term.value)
             case "null":
