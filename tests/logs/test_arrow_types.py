@@ -5,7 +5,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pytest
 
-from playtype import Study
+from playtype import PlaytypeError, Study
 
 
 @pytest.mark.parametrize(
@@ -28,3 +28,9 @@ def test_times_fields_and_names(kind):
     log = pa.table({"player": ["a"] * 3, "event": ["e"] * 3, "time": column, "x": column, "level": column})
     table = Study.from_events(log, features={"x": "sum(x)", "pause": "sum(gap)"}).features("segment")
     assert table.iloc[:, 2:].to_numpy().tolist() == [["1", 1, 0], ["3.25", 3.25, 2.25]]
+
+
+def test_raw_bytes_are_never_taken_for_a_number():
+    log = pa.table({"player": ["a"], "event": ["e"], "x": pa.array([b"\x90\x10"], pa.binary(2))})
+    with pytest.raises(PlaytypeError, match="x is not a number"):
+        Study.from_events(log, features={"x": "sum(x)"}).features()

@@ -204,6 +204,8 @@ def _parsed(
         return _since_1970(column), None
     if types.is_duration(kind):
         return _floats(column.cast(pa.int64())) / _PER_SECOND[kind.unit], None
+    if types.is_fixed_size_binary(kind):  # such as Parquet's INTERVAL, whose hex could pass for digits
+        return np.full(len(column), math.nan), flags(column.is_valid())
     if types.is_dictionary(kind):
         return _spread(_parsed(column.dictionary, parse, shortcuts), column.indices)
     cells = spelled(column)
