@@ -77,8 +77,8 @@ def _cautions(summary: Summary) -> list[str]:
     if summary["restated"]:
         cautions.append(
             f"The strategies largely restate {listed(summary['restated'])}, so they may reflect that "
-            "rather than the players' own choices. To look past it, list the features that describe them under "
-            "exclude, or analyse each of its groups alone."
+            "rather than the players' own choices. To look past it, list the features that describe them "
+            "under exclude, or analyse each of its groups alone."
         )
     return cautions
 
