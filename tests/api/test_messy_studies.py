@@ -130,3 +130,14 @@ def test_an_earlier_result_that_is_now_an_input_is_not_replaced(results, tmp_pat
     results.save(tmp_path)
     ran = playtype("analyze", "--table", tmp_path / "features.csv", "-o", tmp_path, expect=2)
     assert "one of the inputs" in ran.err
+
+
+def test_the_accuracy_is_that_of_the_setting_that_ships():
+    # Only the first of a player's two levels tells their type, so a model that sees the last alone is lost.
+    kinds = {f"p{n}": "ab"[n % 2] for n in range(40)}
+    rows = [(name, level, kind if level == 1 else "b") for name, kind in kinds.items() for level in (1, 2)]
+    players = pd.DataFrame({"player": list(kinds), "type": list(kinds.values())})
+    log = pd.DataFrame(rows, columns=["player", "level", "event"])
+    study = Study.from_events(log, players=players, label="type", features={"a": "count_if(event = 'a')"})
+    assert study.analyze().summary["rules"]["balanced_accuracy"] == 1
+    assert study.analyze(setting={"scopes": ["single"]}).summary["rules"]["balanced_accuracy"] == 0.5

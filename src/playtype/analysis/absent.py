@@ -13,8 +13,8 @@ from playtype.program import ops
 from playtype.program.compiler import compile_program
 from playtype.program.definitions import quoted
 from playtype.program.stage import Stage
-from playtype.strategies.wording import listed
 from playtype.study.schema import FeatureSettings
+from playtype.wording import listed
 
 _ENOUGH_TO_VARY = 20
 

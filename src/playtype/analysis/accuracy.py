@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from playtype.analysis.figures import counted
 from playtype.analysis.play import Play
 from playtype.analysis.summary import Accuracy, EarlyPoint, Performance
 from playtype.features.visits import group_bounds
 from playtype.live.loading import Model
 from playtype.rules.accuracy import balanced_accuracy, wilson
 from playtype.strategies.arrays import Flags, Ints
-from playtype.strategies.wording import percent
+from playtype.wording import counted, percent
 
 _EACH_UP_TO, _SPACED = 20, 10
 

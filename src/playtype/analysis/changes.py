@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from playtype.analysis.figures import counted, p_words
 from playtype.analysis.play import Play, features_of, places
 from playtype.analysis.summary import Move, TypeChanges
 from playtype.features.visits import changes
 from playtype.live.loading import Model
 from playtype.model.votes import UNDECIDED
 from playtype.strategies.differences import ALPHA
-from playtype.strategies.wording import number, percent
+from playtype.wording import counted, number, p_words, percent
 
 _MOST_MOVES = 20
 

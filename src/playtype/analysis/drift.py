@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from playtype.analysis.decay import FALSE_ALARMS, HALVES, decay
-from playtype.analysis.figures import counted, p_words, rules_words
+from playtype.analysis.figures import rules_words
 from playtype.analysis.play import rules_testing
 from playtype.analysis.shifts import shift
 from playtype.analysis.summary import Drift, RuleDrift, Shift, Weakening
 from playtype.analysis.training import Training
 from playtype.live.loading import Model
 from playtype.strategies.differences import holm
-from playtype.strategies.wording import listed, number, percent
+from playtype.wording import counted, listed, number, p_words, percent
 
 _MOST_NAMED = 5
 

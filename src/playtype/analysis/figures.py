@@ -11,7 +11,7 @@ from scipy import stats
 from playtype.analysis.summary import Correlation
 from playtype.strategies.arrays import Flags, Floats
 from playtype.strategies.differences import SMALLEST_CELL
-from playtype.strategies.wording import listed
+from playtype.wording import listed
 
 _MOST_GROUPS = 12
 
@@ -50,14 +50,6 @@ def constants_allowed() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
         yield
-
-
-def p_words(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def rules_words(numbers: list[int]) -> str:

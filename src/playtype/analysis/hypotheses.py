@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from playtype.analysis.figures import constants_allowed, p_words, rules_words, varies
+from playtype.analysis.figures import constants_allowed, rules_words, varies
 from playtype.analysis.play import player_values
 from playtype.analysis.summary import Hypotheses, HypothesisTest
 from playtype.errors import PlaytypeError, did_you_mean
@@ -16,8 +16,8 @@ from playtype.model.scopes import split_wide
 from playtype.program.compiler import PLAYER_COUNTS
 from playtype.strategies.arrays import Floats
 from playtype.strategies.differences import ALPHA, SMALLEST_CELL, holm
-from playtype.strategies.wording import listed, number
 from playtype.study.schema import Hypothesis, StudySettings
+from playtype.wording import listed, number, p_words
 
 
 def check_hypotheses(settings: StudySettings, feature_names: Iterable[str], *, logs: bool = True) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from playtype.errors import PlaytypeError
-from playtype.strategies.wording import listed
+from playtype.wording import listed
 
 
 def as_classes(labels: pd.Series, classes: Sequence[str]) -> tuple[pd.Series, list[str]]:

@@ -5,12 +5,12 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from playtype.analysis.figures import correlation, large_groups, p_words, varies
+from playtype.analysis.figures import correlation, large_groups, varies
 from playtype.analysis.play import Play
 from playtype.analysis.summary import GameLength, LengthComparison, LengthGroup
 from playtype.strategies.arrays import Flags, Ints, share_between
 from playtype.strategies.differences import ALPHA, SMALLEST_CELL, numeric_test
-from playtype.strategies.wording import number, percent
+from playtype.wording import number, p_words, percent
 
 _MOST_BINS = 20
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import pandas as pd
 
 from playtype.analysis.drift import drift
-from playtype.analysis.figures import counted
 from playtype.analysis.labels import as_classes
 from playtype.analysis.play import Play, features_of, player_values
 from playtype.analysis.summary import Drift
@@ -14,7 +13,7 @@ from playtype.features.tables import FeatureTables
 from playtype.learners.coding import as_texts
 from playtype.live.loading import Model
 from playtype.logs.people import People
-from playtype.strategies.wording import listed, percent
+from playtype.wording import counted, listed, percent
 
 
 class NewPlayers:

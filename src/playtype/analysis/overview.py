@@ -13,8 +13,8 @@ from playtype.analysis.summary import Overview
 from playtype.analysis.trends import trends
 from playtype.features.tables import FeatureTables
 from playtype.live.loading import Model
-from playtype.strategies.wording import listed
 from playtype.study.schema import StudySettings
+from playtype.wording import listed
 
 _BY_POSITION = (
     "The order of each player's games rests on their position in the files alone. If that is not the order"

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from playtype.analysis.figures import correlation, counted, large_groups, p_words, varies
+from playtype.analysis.figures import correlation, large_groups, varies
 from playtype.analysis.play import Play, places
 from playtype.analysis.summary import Trend, TrendPanel, TrendPoint, Trends
 from playtype.live.loading import Model
 from playtype.model.votes import UNDECIDED
 from playtype.strategies.arrays import Flags, Floats, Ints
 from playtype.strategies.differences import ALPHA, SMALLEST_CELL, holm
-from playtype.strategies.wording import number
+from playtype.wording import counted, number, p_words
 
 MOST_POINTS = 10
 Over = Literal["first game", "last game", "games"]

@@ -13,7 +13,7 @@ from playtype.analysis.accuracy import (
     performance,
     performance_words,
 )
-from playtype.analysis.figures import correlation, counted, p_words
+from playtype.analysis.figures import correlation
 from playtype.analysis.play import Play
 from playtype.analysis.plots import Axis, Questionnaire, scatters
 from playtype.analysis.settings import choose, compared, gives_same_verdicts, name_of
@@ -24,7 +24,7 @@ from playtype.model.votes import UNDECIDED
 from playtype.progress import working
 from playtype.strategies.arrays import Floats
 from playtype.strategies.differences import ALPHA
-from playtype.strategies.wording import listed, percent
+from playtype.wording import counted, listed, p_words, percent
 
 
 class Trial(NamedTuple):

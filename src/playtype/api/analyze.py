@@ -10,12 +10,13 @@ import pandas as pd
 from playtype import __version__
 from playtype.analysis.hypotheses import check_hypotheses
 from playtype.analysis.overview import changed_types, overview
-from playtype.api.modelling import build_model
+from playtype.api.modelling import Modeller
 from playtype.api.results import Results
 from playtype.api.study import Measured, Method, Study
-from playtype.errors import PlaytypeError, did_you_mean
+from playtype.errors import PlaytypeError
 from playtype.features.tables import FeatureInfo
 from playtype.logs.people import People
+from playtype.model.file import PAPER_SETTING, Setting
 from playtype.model.votes import UNDECIDED
 from playtype.progress import logger
 from playtype.rules.learn import Learned, NoRules, learn
@@ -46,10 +47,6 @@ def find_strategies(study: Study, people: People | None, choices: Choices) -> St
     if choices.method == "paper" and segments is not None and segments["segment"].nunique() > 1:
         measured = study.measured(wide=True)
     weights = study.settings.analysis.weights
-    for name in sorted(weights.keys() - measured.tables.info.keys()):
-        raise PlaytypeError(
-            f"analysis.weights: there is no feature {name!r}.{did_you_mean(name, measured.tables.info)}"
-        )
     names = study.settings.analysis.names | choices.names
     return discover(
         measured.tables,
@@ -66,7 +63,7 @@ def learn_rules(
     study: Study, people: People | None, strategies: Strategies | None, choices: Choices, *, compare: bool
 ) -> Learned:
     """Rules for the study's label or, if it has none, for the strategies."""
-    table, info = _candidates(study, people)
+    modeller = _modeller(study, people, choices)
     labels = people.label if people else None
     discovered = labels is None
     if labels is None:
@@ -82,35 +79,35 @@ def learn_rules(
             f' players unlabelled with missing = {{ COLUMN = ["{UNDECIDED}"] }} under [players].'
         )
     return learn(
-        table,
+        modeller.table,
         labels,
-        info,
+        modeller.info,
         method=choices.method,
         max_conditions=choices.max_conditions,
         target=people.target if people and not discovered else None,
         baseline=people.baseline if people and not discovered else None,
         discovered=discovered,
         compare=compare,
+        judge=None if modeller.setting == Setting() else modeller.predictions,
         seed=choices.seed,
     )
 
 
-def _candidates(study: Study, people: People | None) -> tuple[pd.DataFrame, dict[str, FeatureInfo]]:
-    """What rules may test."""
-    tables = study.tables()
-    if not (people and study.settings.analysis.use_attributes):
-        return tables.players, tables.info
-    attributes = people.attributes.drop(columns=tables.info, errors="ignore")
-    attributes = attributes.astype({name: object for name in attributes if people.kinds[name] != "numeric"})
-    return pd.concat([tables.players, attributes], axis=1), tables.info | {
-        name: FeatureInfo(name, name) for name in attributes
-    }
+def _modeller(study: Study, people: People | None, choices: Choices) -> Modeller:
+    table, info = study.tables().players, study.tables().info
+    if people and study.settings.analysis.use_attributes:
+        attributes = people.attributes.drop(columns=info, errors="ignore")
+        texts = {name: object for name in attributes if people.kinds[name] != "numeric"}
+        table = pd.concat([table, attributes.astype(texts)], axis=1)
+        info = info | {name: FeatureInfo(name, name) for name in attributes}
+    usual = PAPER_SETTING if choices.method == "paper" else Setting()
+    return Modeller(study, table, info, usual.changed(choices.setting))
 
 
 def analyze(study: Study, choices: Choices) -> Results:
     measured, people = study.measured(), study.people()
     check_hypotheses(study.settings, measured.tables.info, logs=measured.program is not None)
-    table, info = _candidates(study, people)
+    modeller = _modeller(study, people, choices)
     strategies = find_strategies(study, people, choices)
     players = strategies.assignments.assign(label=people.label if people else None, prediction=None)
     summary: dict[str, Any] = {
@@ -130,14 +127,15 @@ def analyze(study: Study, choices: Choices) -> Results:
         logger.warning(f"No rules were learned. {reason}")
         summary["no_rules"] = str(reason)
     else:
-        model, verdicts = build_model(study, learned, table, info, choices.method, choices.setting)
+        model = modeller.model(learned.summary["label"], learned.rule_set, learned.held_out.index)
+        verdicts = modeller.verdicts(model)
         summary |= {"rules": learned.summary, "setting": model.file.setting.model_dump(mode="json")}
         players = players.assign(
             prediction=verdicts["prediction"], score=verdicts["score"], held_out_prediction=learned.held_out
         )
     label = people.label if people else None
     groups = strategies.assignments["strategy"] if label is None else label
-    tables, account = measured.tables, measured.account
+    tables, account, table = measured.tables, measured.account, modeller.table
     summary |= overview(tables, groups, model, study.settings, account, table, discovered=label is None)
     if model:
         players = players.join(changed_types(tables, model, table))

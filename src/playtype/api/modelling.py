@@ -1,68 +1,81 @@
 """From learned rules to a model that stands alone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from playtype.api.study import Study
 from playtype.features.tables import FeatureInfo
 from playtype.features.verdicts import judge_players, judge_table
 from playtype.live.loading import Model
-from playtype.model.file import PAPER_SETTING, SCOPES, VOTES, ModelFile, Setting
-from playtype.model.scopes import split_wide
+from playtype.model.file import SCOPES, VOTES, ModelFile, Setting
+from playtype.model.rules import RuleSet
+from playtype.model.scopes import Scope, split_wide
+from playtype.model.votes import Vote
 from playtype.program.check import FieldType
-from playtype.rules.learn import Learned
 from playtype.study.schema import LogMapping
 
-if TYPE_CHECKING:
-    from playtype.api.study import Study
 
+@dataclass(frozen=True)
+class Modeller:
+    """Makes a study's models, and judges its players with them."""
 
-def build_model(
-    study: "Study",
-    learned: Learned,
-    table: pd.DataFrame,
-    info: Mapping[str, FeatureInfo],
-    method: str,
-    setting: Mapping[str, Any],
-) -> tuple[Model, pd.DataFrame]:
-    """The model, and its verdict on each of the study's players."""
-    measured, tested = study.measured(), learned.rule_set.features
-    program, segments = measured.program, measured.tables.segments
-    from_events = [name for name in tested if program and name in measured.tables.info]
-    columns: dict[str, FieldType] = {
-        name: "number" if table[name].dtype.kind in "biuf" else "text"
-        for name in tested
-        if name not in from_events
-    }
-    features = dict.fromkeys(split_wide(name)[0] for name in from_events)
-    definitions = None
-    if program:
-        needed = program.cut_to([name for name in features if name in program.terms])
-        definitions = needed.model_copy(update={"where": study.inputs.general_where})
-    file = ModelFile(
-        label=learned.summary["label"],
-        simulated=study.settings.simulated,
-        mapping=_pinned(study.inputs.log.mapping) if program else None,
-        definitions=definitions,
-        columns=columns,
-        texts={name: info[name].text for name in tested},
-        rule_set=learned.rule_set,
-        setting=PAPER_SETTING if method == "paper" else Setting(),
-    )
+    study: Study
+    table: pd.DataFrame
+    """What rules may test, by player."""
+    info: Mapping[str, FeatureInfo]
+    setting: Setting
 
-    def verdicts(model: Model) -> pd.DataFrame:
+    def model(self, label: str, rule_set: RuleSet, trained_on: pd.Index) -> Model:
+        """A model that can be given any other setting later."""
+        return self._scaled(self._unscaled(label, rule_set), trained_on, product(SCOPES, VOTES))
+
+    def verdicts(self, model: Model) -> pd.DataFrame:
+        segments = self.study.tables().segments
         if segments is None:
-            return judge_players(model.classifier, table).set_index("player")
-        return judge_table(model.classifier, segments, table).set_index("player")
+            return judge_players(model.classifier, self.table).set_index("player")
+        return judge_table(model.classifier, segments, self.table).set_index("player")
 
-    model, scales = Model(file).with_setting(**setting), {}
-    for scope, vote in product(SCOPES, VOTES):
-        scores = verdicts(model.with_setting(scopes=[scope], votes=[vote], normalised=False))["score"]
-        scales[f"{scope} {vote}"] = float(scores[learned.held_out.index].abs().max()) or 1.0
-    model = Model(model.file.model_copy(update={"scales": scales}))
-    return model, verdicts(model)
+    def predictions(self, rule_set: RuleSet, trained_on: pd.Index) -> pd.Series:
+        """Every player's class under the setting, by rules and scales that come from some of them."""
+        used = product(self.setting.scopes, self.setting.votes)
+        return self.verdicts(self._scaled(self._unscaled("", rule_set), trained_on, used))["prediction"]
+
+    def _scaled(self, model: Model, trained_on: pd.Index, settings: Iterable[tuple[Scope, Vote]]) -> Model:
+        scales = {}
+        for scope, vote in settings:
+            scores = self.verdicts(model.with_setting(scopes=[scope], votes=[vote], normalised=False))[
+                "score"
+            ]
+            scales[f"{scope} {vote}"] = float(scores[trained_on].abs().max()) or 1.0
+        return Model(model.file.model_copy(update={"scales": scales}))
+
+    def _unscaled(self, label: str, rule_set: RuleSet) -> Model:
+        measured, inputs, tested = self.study.measured(), self.study.inputs, rule_set.features
+        program, definitions = measured.program, None
+        from_events = [name for name in tested if program and name in measured.tables.info]
+        columns: dict[str, FieldType] = {
+            name: "number" if self.table[name].dtype.kind in "biuf" else "text"
+            for name in tested
+            if name not in from_events
+        }
+        if program:
+            features = dict.fromkeys(split_wide(name)[0] for name in from_events)
+            needed = program.cut_to([name for name in features if name in program.terms])
+            definitions = needed.model_copy(update={"where": inputs.general_where})
+        file = ModelFile(
+            label=label,
+            simulated=self.study.settings.simulated,
+            mapping=_pinned(inputs.log.mapping) if program else None,
+            definitions=definitions,
+            columns=columns,
+            texts={name: self.info[name].text for name in tested},
+            rule_set=rule_set,
+            setting=self.setting,
+        )
+        return Model(file)
 
 
 def _pinned(mapping: LogMapping) -> LogMapping:

@@ -11,11 +11,10 @@ from playtype.errors import PlaytypeError
 from playtype.live.player import Player, nested
 from playtype.live.source import python_source
 from playtype.model.classifier import compile_model
-from playtype.model.file import ModelFile, Setting, read_model
+from playtype.model.file import ModelFile, read_model
 from playtype.output import replacing
 from playtype.program import runtime
 from playtype.study import values
-from playtype.study.loading import checked
 
 
 class Model:
@@ -36,8 +35,7 @@ class Model:
 
     def with_setting(self, **changes: Any) -> Self:
         """The same rules with other ``scopes``, ``votes``, or any key of the ``Setting``."""
-        setting = checked(Setting, self.file.setting.model_dump() | changes, "The setting")
-        return type(self)(self.file.model_copy(update={"setting": setting}))
+        return type(self)(self.file.model_copy(update={"setting": self.file.setting.changed(changes)}))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         with replacing(Path(path)) as draft:

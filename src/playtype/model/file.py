@@ -3,8 +3,9 @@
 import hashlib
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Self, get_args
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import Field, model_validator
 
@@ -37,6 +38,9 @@ class Setting(Section):
     """Scopes start afresh with each session."""
     averaged: bool = False
     """The verdict is the mean of the scores after every segment so far, not just the latest."""
+
+    def changed(self, changes: Mapping[str, Any]) -> "Setting":
+        return checked(Setting, {**self.model_dump(), **changes}, "The setting")
 
 
 PAPER_SETTING = Setting(

@@ -3,21 +3,21 @@
 from collections.abc import Mapping
 
 from playtype.model.rules import Condition, Rule
-
-_TESTS = {
-    "<=": "is at most",
-    ">": "is over",
-    "in": "is one of",
-    "not in": "is none of",
-    "is not missing": "is known",
-}
+from playtype.wording import listed
 
 
-def condition_words(condition: Condition, texts: Mapping[str, str]) -> str:
-    subject = texts.get(condition.feature, condition.feature)
-    return f"{subject} {_TESTS.get(condition.test, condition.test)} {condition.value_text}".rstrip()
+def condition_words(condition: Condition, subject: str) -> str:
+    """The condition with a description for its feature's name. The value is exactly the model's."""
+    if isinstance(condition.value, tuple):
+        values = [repr(value) for value in condition.value]
+        if condition.test == "in":
+            return f"{subject} is {listed(values, 'or', len(values))}"
+        return f"{subject} is {'not' if len(values) == 1 else 'none of'} {listed(values, most=len(values))}"
+    if condition.value is None:
+        return f"{subject} is {'missing' if condition.test == 'is missing' else 'known'}"
+    return f"{subject} is {'over' if condition.test == '>' else 'at most'} {condition.value_text}"
 
 
 def rule_words(rule: Rule, texts: Mapping[str, str]) -> str:
-    tests = " and ".join(condition_words(condition, texts) for condition in rule.conditions)
+    tests = " and ".join(condition_words(c, texts.get(c.feature, c.feature)) for c in rule.conditions)
     return f"{'not ' * rule.against}{rule.label} {f'if {tests}' if tests else 'always'}"

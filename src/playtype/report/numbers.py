@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from playtype.strategies.wording import number, percent
+from playtype.wording import number, percent
 
 Show = Callable[[float], str]
 

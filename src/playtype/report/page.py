@@ -11,7 +11,6 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from playtype.analysis.figures import counted, p_words
 from playtype.analysis.summary import ValidationSummary
 from playtype.report.chart import Chart
 from playtype.report.colours import Group, class_groups, group_named, strategy_groups
@@ -25,7 +24,7 @@ from playtype.report.record import input_exhibits, record_exhibits
 from playtype.report.rules import rule_exhibits
 from playtype.report.strategies import strategy_exhibits
 from playtype.report.validation import validation_exhibits
-from playtype.strategies.wording import listed
+from playtype.wording import counted, listed, p_words
 
 Summary = Mapping[str, Any]
 

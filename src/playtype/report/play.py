@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from playtype.analysis.figures import counted
 from playtype.analysis.summary import GameLength, LengthGroup, Trend, Trends, TypeChanges
 from playtype.report.chart import Chart
 from playtype.report.colours import FAINT, GREY, Group, group_named
@@ -12,6 +11,7 @@ from playtype.report.numbers import amount, count, decimal, p_value
 from playtype.report.planes import Series, lines
 from playtype.report.rows import Row, bars, histograms
 from playtype.report.table import Column, Table
+from playtype.wording import counted
 
 
 def play_exhibits(summary: Mapping[str, Any], classes: Sequence[Group]) -> Iterator[Exhibit]:

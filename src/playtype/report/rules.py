@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from playtype.analysis.figures import counted
 from playtype.report.chart import Chart
 from playtype.report.colours import ACCENT, FAINT, Group
 from playtype.report.exhibits import Exhibit
@@ -14,6 +13,7 @@ from playtype.report.rows import Row, bars, estimates
 from playtype.report.table import Column, Shaded, Table
 from playtype.report.tree import tree_chart
 from playtype.rules.summary import RulesSummary, Score
+from playtype.wording import counted
 
 _MOST_FEATURES = 12
 T = TypeVar("T")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from playtype.analysis.figures import counted
 from playtype.report.chart import Chart
 from playtype.report.colours import GREY, Group
 from playtype.report.exhibits import Exhibit
@@ -11,6 +10,7 @@ from playtype.report.planes import Series, player_map
 from playtype.report.rows import Row, bars, deviations, histograms
 from playtype.report.table import Column, Table
 from playtype.strategies.summary import FeatureProfile, PlayerMap, Spread, Strategy, Summary
+from playtype.wording import counted
 
 EVERYONE = Group("All players", GREY)
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from playtype.analysis.figures import counted
 from playtype.report.chart import LEFT, RIGHT, SMALL, Chart
 from playtype.report.colours import FAINT, MUTED, Group, group_named
 from playtype.report.lettering import width, wrap
 from playtype.report.numbers import count
 from playtype.rules.summary import TreeNode, TreeSummary
+from playtype.wording import counted
 
 _BAR, _MOST_INDENT = 84, 130
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from playtype.analysis.figures import counted
 from playtype.analysis.summary import EarlyPoint, Performance, Scatter, SettingResult, ValidationSummary
 from playtype.model.votes import UNDECIDED
 from playtype.report.chart import Chart
@@ -13,6 +12,7 @@ from playtype.report.planes import Series, lines, scatter
 from playtype.report.rows import Row, bars
 from playtype.report.rules import against_chance, confusion, score_row
 from playtype.report.table import Column, Table
+from playtype.wording import counted
 
 _INTERVAL = Column("95% interval", share, "interval")
 

@@ -3,16 +3,12 @@
 from playtype.rules.comparison import FOREST
 from playtype.rules.samples import FOLDS
 from playtype.rules.summary import RulesSummary, Score
-from playtype.rules.wording import listed
+from playtype.wording import counted, listed
 
 
 def findings(summary: RulesSummary) -> list[str]:
     sentences = (_main, _giveaways, _baseline, _forest, _weak_classes, _undecided, _left_out, _sampled)
     return [sentence for write in sentences if (sentence := write(summary))]
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _figure(score: Score | RulesSummary) -> str:
@@ -22,7 +18,7 @@ def _figure(score: Score | RulesSummary) -> str:
 
 
 def _main(summary: RulesSummary) -> str:
-    size = f"{_counted(len(summary['rules']), 'rule')} with {_counted(summary['conditions'], 'condition')}"
+    size = f"{counted(len(summary['rules']), 'rule')} with {counted(summary['conditions'], 'condition')}"
     verb_ending = "s" * (len(summary["rules"]) == 1)
     if summary["measure"] == "fidelity":
         return (
@@ -46,9 +42,9 @@ def _giveaways(summary: RulesSummary) -> str:
     names = [repr(giveaway["feature"]) for giveaway in summary["giveaways"]]
     if not names:
         return ""
-    if len(names) > 3:
-        names[3:] = [_counted(len(names) - 3, "other feature")]
-    subject, it = (f"{names[0]} alone", "it") if len(names) == 1 else (f"Each of {listed(names)}", "them")
+    subject, it = (
+        (f"{names[0]} alone", "it") if len(names) == 1 else (f"Each of {listed(names, most=4)}", "them")
+    )
     return (
         f"{subject} gives the label away. If the label was made from {it}, "
         f"or if the game cannot know {it} in time, list {it} under exclude in [analysis] and run again."
@@ -100,15 +96,13 @@ def _weak_classes(summary: RulesSummary) -> str:
 
 def _undecided(summary: RulesSummary) -> str:
     count = sum(summary["undecided"])
-    return f"The vote was tied for {_counted(count, 'player')}, which counts as wrong." if count else ""
+    return f"The vote was tied for {counted(count, 'player')}, which counts as wrong." if count else ""
 
 
 def _left_out(summary: RulesSummary) -> str:
     small = [f"{name} ({size})" for name, size in summary["left_out"].items()]
-    if len(small) > 10:
-        small[10:] = [f"{len(small) - 10} more"]
     return (
-        f"Left out for having fewer than {FOLDS} players, and so never predicted: {listed(small)}."
+        f"Left out for having fewer than {FOLDS} players, and so never predicted: {listed(small, most=10)}."
         if small
         else ""
     )

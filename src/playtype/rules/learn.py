@@ -23,7 +23,7 @@ from playtype.rules.eligibility import NoRules, eligible
 from playtype.rules.findings import findings
 from playtype.rules.matching import UNDECIDED, fires
 from playtype.rules.paper import paper_rules
-from playtype.rules.samples import FOLDS, Labelled, Sample, count_conditions, cross_validate
+from playtype.rules.samples import FOLDS, Judge, Labelled, Sample, count_conditions, cross_validate
 from playtype.rules.summary import LearnerScore, Method, RulesSummary, SettingScore
 from playtype.rules.wording import describe_rule, feature_use, trait_use
 
@@ -74,12 +74,14 @@ def learn(
     baseline: pd.Series | None = None,
     discovered: bool = False,
     compare: bool = True,
+    judge: Judge | None = None,
     seed: int = 0,
 ) -> Learned:
     """Learn rules that predict ``labels`` from ``table``, which has a row for each player.
 
     ``discovered`` says that the labels are strategies found in the same table, so that agreeing with them is
-    fidelity, not accuracy. Raises ``NoRules`` where nothing can be learned.
+    fidelity, not accuracy. ``judge`` stands in for the weighted vote where the model will run another
+    setting, so that the accuracy is that model's. Raises ``NoRules`` where nothing can be learned.
     """
     require(method in get_args(Method), "method", method, "'default' or 'paper'")
     check_max_conditions(max_conditions)
@@ -98,10 +100,14 @@ def learn(
         if method == "default":
             rule_set = _recounted(rule_set, players)
         advance(1)
-        predicted, conditions = cross_validate(players, procedure, advance)
+        predicted, conditions = cross_validate(players, procedure, advance, judge)
         score = held_out_score(players.labels, predicted)
         learners = (
-            _compared(few, procedure, (predicted, conditions) if few is players else None, advance)
+            _compared(
+                few,
+                (predicted, conditions) if few is players else cross_validate(few, procedure, judge=judge),
+                advance,
+            )
             if compare
             else []
         )
@@ -162,10 +168,8 @@ def _recounted(rule_set: RuleSet, players: Labelled) -> RuleSet:
     return rule_set.model_copy(update={"rules": tuple(rules)})
 
 
-def _compared(
-    players: Labelled, procedure: _Procedure, known: tuple[Ints, float] | None, advance: Advance
-) -> list[LearnerScore]:
-    predicted, conditions = known or cross_validate(players, procedure)
+def _compared(players: Labelled, held_out: tuple[Ints, float], advance: Advance) -> list[LearnerScore]:
+    predicted, conditions = held_out
     ours: LearnerScore = {
         "learner": comparison.OURS,
         "conditions": conditions,

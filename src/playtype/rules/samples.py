@@ -75,16 +75,22 @@ class Labelled:
 
 
 Learner = Callable[[Labelled], RuleSet]
+Judge = Callable[[RuleSet, pd.Index], pd.Series]
+"""Gives every player's class, from a rule set and the players that it was learned from."""
 
 
 def cross_validate(
-    players: Labelled, learner: Learner, advance: Advance = lambda amount: None
+    players: Labelled, learner: Learner, advance: Advance = lambda amount: None, judge: Judge | None = None
 ) -> tuple[Ints, float]:
     """Each player's class by rules learned without them, and those rule sets' mean number of conditions."""
     predicted, conditions = np.empty(len(players.labels), np.int64), 0
     for train, test in players.folds():
         rule_set = learner(players.only(train))
-        predicted[test] = winners(class_scores(rule_set, players.table[rule_set.features].iloc[test]))
+        if judge:
+            verdicts = judge(rule_set, players.table.index[train])[players.table.index[test]]
+            predicted[test] = pd.Index(players.classes).get_indexer(verdicts)
+        else:
+            predicted[test] = winners(class_scores(rule_set, players.table[rule_set.features].iloc[test]))
         conditions += count_conditions(rule_set)
         advance(1)
     return predicted, conditions / FOLDS

@@ -8,6 +8,7 @@ import pandas as pd
 from playtype.features.tables import FeatureInfo
 from playtype.learners.coding import as_numbers
 from playtype.model.rules import Condition, Rule, RuleSet
+from playtype.model.wording import condition_words
 from playtype.rules.summary import ConditionSummary, FeatureUse, RuleSummary, TraitUse
 
 Info = Mapping[str, FeatureInfo]
@@ -17,21 +18,8 @@ def feature_text(feature: str, info: Info) -> str:
     return info[feature].text if feature in info else feature
 
 
-def listed(words: list[str], last: str = "and") -> str:
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
-
-
 def in_words(condition: Condition, info: Info) -> str:
-    """The condition with the feature's description for its name. The number is exactly the model's."""
-    subject = feature_text(condition.feature, info)
-    if isinstance(condition.value, tuple):
-        values = [repr(value) for value in condition.value]
-        if condition.test == "in":
-            return f"{subject} is {listed(values, 'or')}"
-        return f"{subject} is {'not' if len(values) == 1 else 'none of'} {listed(values)}"
-    if condition.value is None:
-        return f"{subject} is {'missing' if condition.test == 'is missing' else 'known'}"
-    return f"{subject} is {'over' if condition.test == '>' else 'at most'} {condition.value_text}"
+    return condition_words(condition, feature_text(condition.feature, info))
 
 
 def _condition(condition: Condition, table: pd.DataFrame, info: Info) -> ConditionSummary:

@@ -10,7 +10,7 @@ import pandas as pd
 from playtype.errors import PlaytypeError, did_you_mean
 from playtype.features.tables import FeatureInfo, FeatureTables
 from playtype.strategies.arrays import Floats
-from playtype.strategies.wording import listed
+from playtype.wording import listed
 
 _MOST_COLUMNS = 150
 _MOST_LEVELS = 10

@@ -7,7 +7,7 @@ import numpy as np
 from playtype.features.tables import FeatureInfo
 from playtype.strategies.arrays import Floats, Ints
 from playtype.strategies.summary import FeatureProfile, Mark, Spread, StrategyFeature
-from playtype.strategies.wording import listed, number, percent
+from playtype.wording import listed, number, percent
 
 _BINS = 20
 _BRIEF = 24

@@ -9,8 +9,8 @@ from scipy import stats
 
 from playtype.strategies.arrays import Floats, Ints, share_between
 from playtype.strategies.summary import Comparison, Method, PairTest
-from playtype.strategies.wording import number, percent
 from playtype.study.schema import AttributeKind
+from playtype.wording import number, percent
 
 SMALLEST_CELL = 5
 ALPHA = 0.05

@@ -31,7 +31,7 @@ from playtype.strategies.summary import (
     Summary,
 )
 from playtype.strategies.telling import Telling, paper_features, telling_features
-from playtype.strategies.wording import percent
+from playtype.wording import percent
 
 QUITTERS = "Early quitters"
 _SAMPLE = 5000

@@ -1,7 +1,7 @@
 """What a summary comes to, in sentences that claim no more than its figures show."""
 
 from playtype.strategies.summary import Comparison, Method, Structure, Summary
-from playtype.strategies.wording import listed, percent
+from playtype.wording import listed, percent
 
 _FEW_PLAYERS = 30
 _RESTATED = 0.5

@@ -7,7 +7,7 @@ from scipy import stats
 from playtype.strategies.arrays import Floats, Ints
 from playtype.strategies.differences import ALPHA, compare, in_large_groups, numeric_test, shown
 from playtype.strategies.summary import LabelComparison, Outcome, OutcomeFigures
-from playtype.strategies.wording import number
+from playtype.wording import number
 
 
 def _figures(

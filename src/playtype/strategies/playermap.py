@@ -6,7 +6,7 @@ import pandas as pd
 from playtype.strategies.arrays import Floats, Ints, even_steps, group_means
 from playtype.strategies.continuum import main_axes
 from playtype.strategies.summary import PlayerMap
-from playtype.strategies.wording import listed
+from playtype.wording import listed
 
 _POINTS = 1500
 

@@ -1,15 +1,13 @@
 """Numbers and lists as they read in a sentence."""
 
-import numpy as np
+from decimal import Decimal
 
 
 def number(value: float) -> str:
     """To three figures, but never rounding whole units."""
     if abs(value) >= 100:
         return f"{value:,.0f}"
-    return np.format_float_positional(
-        value, precision=3 if abs(value) >= 1 else 2, fractional=False, trim="-"
-    )
+    return format(Decimal(f"{value:.{3 if abs(value) >= 1 else 2}g}"), "f")
 
 
 def percent(share: float) -> str:
@@ -21,3 +19,11 @@ def listed(items: list[str], word: str = "and", most: int = 6) -> str:
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return f" {word} ".join([", ".join(items[:-1]), items[-1]] if len(items) > 1 else items)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def p_words(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
