@@ -46,9 +46,8 @@ class Modeller:
     def _scaled(self, model: Model, trained_on: pd.Index, settings: Iterable[tuple[Scope, Vote]]) -> Model:
         scales = {}
         for scope, vote in settings:
-            scores = self.verdicts(model.with_setting(scopes=[scope], votes=[vote], normalised=False))[
-                "score"
-            ]
+            alone = model.with_setting(scopes=[scope], votes=[vote], normalised=False)
+            scores = self.verdicts(alone)["score"]
             scales[f"{scope} {vote}"] = float(scores[trained_on].abs().max()) or 1.0
         return Model(model.file.model_copy(update={"scales": scales}))
 

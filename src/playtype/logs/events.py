@@ -16,10 +16,10 @@ from playtype.logs.batch import Batch
 from playtype.logs.mapper import NO_PLAYER, Mapped, Mapper
 from playtype.logs.names import listing
 from playtype.logs.ordering import REPEATED, VOIDED
-from playtype.logs.parallel import ahead
 from playtype.logs.reading import ROW_BITS, locate
 from playtype.logs.source import CUT_OFF, WRONG_WIDTH, Source
 from playtype.logs.store import Store, narrowed
+from playtype.parallel import ahead
 
 _HARMLESS = (REPEATED, VOIDED, "voids another event", CUT_OFF)
 _FEW = 5

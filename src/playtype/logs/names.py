@@ -53,7 +53,9 @@ def listing(names: Iterable[str], most: int = 30) -> str:
     """Names for a message, cut short if there are many."""
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(name[:80] for name in names[:most]) + more
+    return (
+        ", ".join(name if len(name) <= 80 else f"{name[:30]}...{name[-47:]}" for name in names[:most]) + more
+    )
 
 
 def no_such(name: str, choices: Iterable[str]) -> str:

@@ -19,8 +19,8 @@ from numpy.typing import DTypeLike, NDArray
 from playtype.logs import casts
 from playtype.logs.batch import Batch, Coded
 from playtype.logs.ordering import Arrangement, Array, arrange, stable_order
-from playtype.logs.parallel import ahead
 from playtype.logs.shelf import Kept, Shelf
+from playtype.parallel import ahead
 
 BATCH_EVENTS = 1 << 18
 _NONE_VOIDED = np.empty(0, np.int64)

@@ -8,6 +8,7 @@ from scipy.special import softmax
 from playtype.errors import PlaytypeError
 from playtype.learners.base import TableClassifier, require
 from playtype.learners.coding import Floats
+from playtype.parallel import one_thread_each
 from playtype.rules.compact import compact_rules
 from playtype.rules.matching import class_scores
 from playtype.rules.samples import Sample
@@ -46,7 +47,8 @@ class RuleSetClassifier(TableClassifier):
         if len(self.classes_) < 2:
             raise PlaytypeError(f"Rules need two or more classes, but y has one class: {self.classes_[0]}.")
         sample = Sample(values, self.coding_, labels, tuple(map(str, self.classes_)))
-        self.rule_set_ = compact_rules(sample, self.max_conditions)
+        with one_thread_each():
+            self.rule_set_ = compact_rules(sample, self.max_conditions)
         self.rules_ = list(self.rule_set_.rules)
         return self
 

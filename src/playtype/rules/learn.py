@@ -12,6 +12,7 @@ from playtype.learners.base import require
 from playtype.learners.coding import Ints
 from playtype.model import votes
 from playtype.model.rules import RuleSet
+from playtype.parallel import one_thread_each
 from playtype.progress import Advance, working
 from playtype.rules import comparison
 from playtype.rules.accuracy import held_out_score
@@ -28,6 +29,8 @@ from playtype.rules.summary import LearnerScore, Method, RulesSummary, SettingSc
 from playtype.rules.wording import describe_rule, feature_use, trait_use
 
 __all__ = ["Learned", "NoRules", "learn"]
+
+_CONDITIONS_A_STRATEGY = 6
 
 
 @dataclass(frozen=True)
@@ -87,9 +90,13 @@ def learn(
     check_max_conditions(max_conditions)
     name = str(labels.name or "label")
     players, left_out = eligible(table, labels, name, target, seed % 2**32)
-    procedure, classes = _Procedure(method, max_conditions), players.classes
+    classes = players.classes
+    if discovered and method == "default":
+        # Strategies follow from the features without noise, so ever more rules would pay for themselves.
+        max_conditions = max_conditions or _CONDITIONS_A_STRATEGY * len(classes)
+    procedure = _Procedure(method, max_conditions)
     few = players.at_most(comparison.PLAYERS)
-    with working("Learning rules", total=1 + FOLDS * (1 + compare)) as advance:
+    with one_thread_each(), working("Learning rules", total=1 + FOLDS * (1 + compare)) as advance:
         sample = procedure.sample(players)
         rule_set, sweep = procedure.fit(sample, players.seed, compare)
         if not rule_set.rules:
@@ -102,15 +109,10 @@ def learn(
         advance(1)
         predicted, conditions = cross_validate(players, procedure, advance, judge)
         score = held_out_score(players.labels, predicted)
-        learners = (
-            _compared(
-                few,
-                (predicted, conditions) if few is players else cross_validate(few, procedure, judge=judge),
-                advance,
-            )
-            if compare
-            else []
-        )
+        learners = []
+        if compare:
+            ours = (predicted, conditions) if few is players else cross_validate(few, procedure, judge=judge)
+            learners = _compared(few, ours, advance)
         beats_chance = None if discovered else score["interval"][0] > 1 / len(classes)
         # The last column gathers the undecided.
         outcomes = np.zeros((len(classes), len(classes) + 1), np.int64)

@@ -10,6 +10,7 @@ import pandas as pd
 from playtype.learners.coding import Cases, Coding, Floats, Ints
 from playtype.learners.screening import top_features
 from playtype.model.rules import RuleSet
+from playtype.parallel import ahead
 from playtype.progress import Advance
 from playtype.rules.matching import class_scores, winners
 
@@ -84,8 +85,9 @@ def cross_validate(
 ) -> tuple[Ints, float]:
     """Each player's class by rules learned without them, and those rule sets' mean number of conditions."""
     predicted, conditions = np.empty(len(players.labels), np.int64), 0
-    for train, test in players.folds():
-        rule_set = learner(players.only(train))
+    folds = players.folds()
+    rule_sets = ahead(lambda fold: learner(players.only(fold[0])), folds)
+    for (train, test), rule_set in zip(folds, rule_sets, strict=True):
         if judge:
             verdicts = judge(rule_set, players.table.index[train])[players.table.index[test]]
             predicted[test] = pd.Index(players.classes).get_indexer(verdicts)

@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
-from threadpoolctl import ThreadpoolController
 
 from playtype.errors import PlaytypeError
+from playtype.parallel import one_thread_each
 from playtype.strategies.arrays import Flags, Floats, Ints, blocks, by_size, even_sample, share_between
 from playtype.strategies.continuum import Styles, find_styles, related_axes
 from playtype.strategies.groups import Groups, find_groups
@@ -20,7 +20,6 @@ from playtype.strategies.summary import Structure
 
 _SAMPLE = 2000
 _ALL_AXES = 20
-_THREADS = ThreadpoolController()
 
 
 class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -89,7 +88,7 @@ class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 * random.normal(size=scores.shape)
             )
         # The tables are small, and threads would only wait for each other.
-        with _THREADS.limit(limits=1):
+        with one_thread_each():
             groups = self._groups(blurred, self.max_clusters, random) if self._scales else None
             if groups and not self.standardize and not _substantial(groups, scores, weights, random):
                 groups = None

@@ -1,10 +1,14 @@
-"""Work on blocks of a log, side by side. Arrow, DuckDB and NumPy all release the interpreter's lock."""
+"""Work side by side, on threads. Arrow, DuckDB, NumPy and our kernels release the interpreter's lock."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,3 +26,11 @@ def ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Res
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+_controller = cache(ThreadpoolController)
+
+
+def one_thread_each() -> AbstractContextManager[Any]:
+    """For many small matrix products, on which the numeric libraries' own threads only get in the way."""
+    return _controller().limit(limits=1)  # type: ignore[no-any-return]
