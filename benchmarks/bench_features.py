@@ -71,7 +71,8 @@ def maze_features(folder):
             maze(file).iloc[:, 3:], maze_sql(file).iloc[:, 2:].astype(float), rtol=1e-9
         )
         times = best_of(
-            {"playtype": lambda file=file: maze(file), "DuckDB window SQL": lambda file=file: maze_sql(file)}
+            {"playtype": lambda file=file: maze(file), "DuckDB window SQL": lambda file=file: maze_sql(file)},
+            5,
         )
         show(f"15 maze features from Parquet, {name}", times)
     command = ["features", MAZE, folder / "in order.parquet", "--player", "player"]

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -38,9 +38,9 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 def evaluate(roots: Iterable[Node], given: Mapping[Node, Any], vocabulary: Vocabulary) -> list[Any]:
     """The value of each root. One that rests on constants alone is a scalar."""
-    roots, values = list(roots), dict(given)
+    roots, values = tuple(roots), dict(given)
     with np.errstate(all="ignore"):
-        for node in ops.walk(roots, set(values)):
+        for node in _order(roots, frozenset(values)):
             if node.op == "const":
                 value = vocabulary.code(node.value) if isinstance(node.value, str) else node.value
                 values[node] = np.bool_(value) if node.type == "bool" else np.float64(value)
@@ -48,8 +48,14 @@ def evaluate(roots: Iterable[Node], given: Mapping[Node, Any], vocabulary: Vocab
                 matches = [runtime.like(text, node.value) for text in vocabulary.codes]
                 values[node] = np.array([*matches, False])[places(values[node.args[0]])]
             else:
-                values[node] = _FUNCTIONS[node.op](*(values[arg] for arg in node.args))
+                values[node] = _FUNCTIONS[node.op](*map(values.__getitem__, node.args))
     return [values[root] for root in roots]
+
+
+@lru_cache(maxsize=32)
+def _order(roots: tuple[Node, ...], given: frozenset[Node]) -> list[Node]:
+    """The same expressions are worked out for every step of every batch."""
+    return ops.walk(roots, set(given))
 
 
 def fold(

@@ -168,7 +168,14 @@ class Kernel:
             *(s.size for s in self._arrays),
             *(vocabulary.code(c) if isinstance(c, str) else c for c in constants),
         ]
-        given = [runs.starts, runs.ends, runs.fresh, runs.targets, np.array(numbers, dtype=float)]
+        # Unsigned, so that Numba need not allow for an index from the end.
+        given = [
+            runs.starts.view(np.uint64),
+            runs.ends.view(np.uint64),
+            runs.fresh,
+            runs.targets,
+            np.array(numbers, dtype=float),
+        ]
         given += [*(table(vocabulary) for table in self._printer.tables), *columns]
         outputs = {
             s.node: np.empty((s.size, runs.rows) if s.shape == "array" else runs.rows) for s in self.saved

@@ -10,6 +10,7 @@ from playtype.features.arrays import evaluate
 from playtype.features.kernels import Kernel, Runs
 from playtype.features.lookups import index_counts, tabulate_text
 from playtype.features.vocabulary import Floats, Vocabulary
+from playtype.parallel import ahead
 from playtype.program import ops
 from playtype.program.ops import Node
 from playtype.program.stage import Stage, Update, needed_by
@@ -23,6 +24,7 @@ class Plan:
     """Runs a stage over a batch: the step in kernels, then the outputs on whole arrays."""
 
     def __init__(self, stage: Stage, compiled: bool) -> None:
+        self._map: Callable[..., Iterator[dict[Node, Floats]]] = ahead if compiled else map
         self._outputs = list(stage.outputs.values())
         self._literals = [
             node.value
@@ -43,8 +45,9 @@ class Plan:
         for text in self._literals:
             vocabulary.code(text)
         state: dict[Node, Floats] = {}
-        for kernel, given in zip(self.kernels, columns, strict=True):
-            state |= kernel(runs, given, vocabulary)
+        work = zip(self.kernels, columns, strict=True)
+        for slots in self._map(lambda job: job[0](runs, job[1], vocabulary), work):
+            state |= slots
         for counter in self._counters:
             state |= zip(counter.counts, state[counter.update.slot.node], strict=False)
         values = np.empty((len(self._outputs), runs.rows))

@@ -1,6 +1,7 @@
 """Verdicts for whole logs and tables: the live classifier's operations, on arrays."""
 
 from collections.abc import Mapping
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -108,5 +109,6 @@ def _verdicts(classifier: Classifier, outputs: Mapping[str, NDArray[Any]]) -> Co
     _, firsts, pattern = np.unique(
         packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True
     )
-    rules = np.array([" ".join(map(str, np.flatnonzero(fired[first]))) for first in firsts], dtype=object)
+    numbers = [str(number) for number in range(fired.shape[1])]
+    rules = np.array([" ".join(compress(numbers, row)) for row in fired[firsts].tolist()], dtype=object)
     return {"prediction": labels, "score": outputs["score"] + 0.0, "rules": rules[pattern]}

@@ -30,7 +30,7 @@ class Verdict:
         self, code: Any, totals: State, provisional: bool, session: str | None, segment: str | None
     ) -> None:
         label, self.score = code.judge(totals)
-        self.label: str = code.CLASSES[int(label)] if label >= 0 else "undecided"
+        self.label: str = code.LABELS[label]
         self.provisional = provisional
         self.session, self.segment = session, segment
         self._code, self._totals = code, totals
@@ -96,12 +96,12 @@ class Player:
             values = code.read(event)
         except (ValueError, OverflowError):
             raise _unreadable(code, event) from None
-        session, segment = as_text(event.get("session")), plain_name(as_text(event.get("segment")))
-        if session != self._session:
+        session, segment = event.get("session"), event.get("segment")
+        # Most events repeat the last one's names, which are clean already.
+        if session != self._session and (session := as_text(session)) != self._session:
             self._session, self._named, self._session_is_new = session, None, True
-        if segment is None:
-            segment = self._named
-        self._named = segment
+        if segment != self._named:
+            segment = self._named = plain_name(as_text(segment)) or self._named
         if code.keep and not code.keep(values, segment):
             return None
         segments, new_session = self._segments, self._session_is_new

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from playtype.model.classifier import Classifier
 from playtype.model.scopes import SEGMENT
+from playtype.model.votes import UNDECIDED
 from playtype.model.wording import rule_words
 from playtype.program import ops
 from playtype.program.compiler import NEW_SEGMENT, NEW_SESSION
@@ -81,7 +82,7 @@ def _constants(classifier: Classifier, stages: dict[str, Stage]) -> list[str]:
     slots = [ascii((name, tuple(slot.name for slot in stage.slots))) for name, stage in stages.items()]
     return [
         f"FINGERPRINT = {model.fingerprint!a}",
-        f"CLASSES = {model.rule_set.classes!a}",
+        f"LABELS = {dict(enumerate((UNDECIDED, *model.rule_set.classes), -1))!a}",
         f"RULES = {_tuple(rules)}",
         f"TESTED = {_tuple([ascii(name) for name in model.rule_set.features])}",
         f"SCOPES = {tuple(classifier.fired)!a}",
@@ -94,7 +95,7 @@ def _reader(fields: Sequence[Node]) -> list[str]:
     values = []
     for name, kind in kinds:
         given = f"nested(event, {name!a})" if "." in name else f"get({name!a})"
-        plain = f"float(x) if type(x := {given}) in NUMBERS and x - x == 0 else as_{kind}(x)"
+        plain = f"x if type(x := {given}) in NUMBERS and (x := x + 0.0) - x == 0.0 else as_{kind}(x)"
         text = f"plain_name(as_text({given}))" if name == "event" else f"as_text({given})"
         values.append(text if kind == "text" else plain)
     constants = ["NUMBERS = frozenset((int, float))", f"FIELDS = {_tuple([*map(ascii, kinds)])}", "", ""]

@@ -16,8 +16,8 @@ from playtype.logs.files import File
 from playtype.logs.source import Pick, Source, numbered
 from playtype.study.values import as_text
 
-_BATCH_CELLS = 6_000_000
-_BATCH_ROWS = 1 << 18
+_BATCH_CELLS = 8_000_000
+_BATCH_ROWS = 1 << 19
 
 
 class Parquet(Source):
