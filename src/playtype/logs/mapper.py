@@ -211,11 +211,7 @@ class _Rows:
 
     def _numbers(self, name: str) -> tuple[pa.Array | casts.Floats, casts.Mask | None]:
         values = self.joined(self.mapper.field(name), name)
-        return (
-            (values, None)
-            if pa.types.is_integer(values.type) and not values.null_count
-            else casts.numbers(values)
-        )
+        return (values, None) if _is_whole(values) else casts.numbers(values)
 
     def _names(self) -> dict[str, pa.Array]:
         columns = {}
@@ -241,7 +237,9 @@ class _Rows:
                     columns[f"{key}:{index}"] = time
                     continue
                 values = self._value(part, key, None)
-                columns[f"{key}:{index}"], words = casts.seconds(values)
+                columns[f"{key}:{index}"], words = (
+                    (values, None) if _is_whole(values) else casts.seconds(values)
+                )
                 # A value that is no number is compared as text.
                 text = pa.nulls(len(values), pa.string()) if words is None else casts.spelled(values)
                 columns[f"{key}:{index}:text"] = casts.coded(
@@ -276,6 +274,11 @@ class _Rows:
             if any(rows is not None and (rows & kept).any() for rows in (bad, *self.faults.values())):
                 unusable.add(name)
         return unusable, int((broken & kept).sum())
+
+
+def _is_whole(values: pa.Array) -> bool:
+    """Whole numbers with none missing need no cast."""
+    return bool(pa.types.is_integer(values.type) and not values.null_count)
 
 
 def _digests(ids: pa.Array) -> NDArray[np.int64]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from playtype.errors import PlaytypeError
@@ -60,6 +61,7 @@ class Shelf:
         if self._file:
             with suppress(OSError):  # a full disk refuses the last flush too
                 self._file.close()
+            pa.default_memory_pool().release_unused()  # memory was short, and Arrow holds on to what it frees
 
 
 def stacked(rows: Iterable[NDArray[np.float64]], shape: tuple[int, int]) -> NDArray[np.float64]:

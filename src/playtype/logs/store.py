@@ -23,6 +23,7 @@ from playtype.logs.shelf import Kept, Shelf
 from playtype.parallel import ahead
 
 BATCH_EVENTS = 1 << 18
+_NUMBERS = re.compile(r"number:.*|(session_)?order:\d+", re.DOTALL)
 _NONE_VOIDED = np.empty(0, np.int64)
 
 
@@ -134,7 +135,6 @@ class Store:
     def close(self) -> None:
         self._pieces, self._slices, self._plans = [], [], []
         self._shelf.close()
-        pa.default_memory_pool().release_unused()
 
     def _cut(self) -> None:
         """Share the players among batches, and find each batch's slice of each table."""
@@ -165,6 +165,8 @@ class Store:
 
         def column(name: str) -> Array:
             dtype = np.int32 if name in self.names else np.float64
+            if dtype is np.float64 and not any(name in piece.columns for piece, _, _ in self._slices[index]):
+                return np.broadcast_to(np.nan, bounds[-1])
             if rows is None:
                 return self._column(index, name, dtype)
             values = _empty(len(rows), dtype)
@@ -187,13 +189,13 @@ class Store:
 
 
 def narrowed(events: pa.Table) -> pa.Table:
-    """The same events with each number field in the smallest type that holds it exactly.
+    """The same events with each number field and order in the smallest type that holds it exactly.
 
     Game logs are mostly small whole numbers, and moving a quarter of the bytes is most of the speed.
     """
     names = events.column_names
     columns = [
-        _narrow(events[name].to_numpy()) if name.startswith("number:") else events[name] for name in names
+        _narrow(events[name].to_numpy()) if _NUMBERS.fullmatch(name) else events[name] for name in names
     ]
     return pa.table(columns, names=names)
 
@@ -201,15 +203,12 @@ def narrowed(events: pa.Table) -> pa.Table:
 def _narrow(values: Array) -> Array:
     if values.dtype.kind != "f" and len(values):
         size = max(-int(values.min()), int(values.max()))
-        return values.astype(
-            np.int8
-            if size < 1 << 7
-            else np.int16
-            if size < 1 << 15
-            else np.int32
-            if size < 1 << 31
-            else float
+        kind = next(
+            (kind for kind in (np.int8, np.int16, np.int32) if size <= np.iinfo(kind).max), np.float64
         )
+        narrow = _empty(len(values), kind)
+        narrow[:] = values
+        return narrow
     with np.errstate(over="ignore"):
         for part in (values[:64], values):
             narrow = part.astype(np.float32)
