@@ -4,9 +4,9 @@ import os
 import tempfile
 from pathlib import Path
 
-from harness import run_command
+from harness import SHARED, run_command
 
-DATA = Path(__file__).parents[2] / "shared/data"
+DATA = SHARED / "data"
 
 
 def cases(folder):

@@ -3,6 +3,10 @@
 import subprocess
 import sys
 import time
+from pathlib import Path
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+"""Real data and planted problems, which are not part of the project."""
 
 
 def best_of(contenders, repeats=3):

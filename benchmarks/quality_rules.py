@@ -1,8 +1,8 @@
 """How accurate the rules are: on classic tables beside other programs, on real logs, and on shuffled labels.
 
-    python benchmarks/quality_rules.py DATA [tables] [logs] [shuffles] [--method paper]
+    python benchmarks/quality_rules.py [tables] [logs] [shuffles] [--method paper]
 
-``DATA`` is the folder of reference data. ``--method`` applies to the logs and the shuffles; the paper
+``--data`` is the folder of reference data. ``--method`` applies to the logs and the shuffles; the paper
 method's 200 shuffles take several minutes.
 """
 
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import SHARED
 
 from playtype import C50Classifier, RuleSetClassifier, Study
 from playtype.rules.learn import learn
@@ -134,7 +135,7 @@ def shuffles(data, method):
 def main():
     parts = {part.__name__: part for part in (tables, logs, shuffles)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("--data", type=Path, default=SHARED / "data")
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--method", choices=["default", "paper"], default="default")
     options = parser.parse_args()

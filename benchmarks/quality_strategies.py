@@ -11,6 +11,7 @@ from collections import defaultdict
 from functools import partial
 
 import numpy as np
+from harness import SHARED
 from sklearn.metrics import adjusted_rand_score
 
 from playtype import StrategyFinder
@@ -192,14 +193,16 @@ def main():
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--only", default="")
-    parser.add_argument("--planted")
     options = parser.parse_args()
+    if (planted := SHARED / "planted.py").exists() and not options.only:
+        print_scores(score(runpy.run_path(str(planted))["suite"]()))
     seeds = range(options.first_seed, options.first_seed + options.seeds)
-    rows = score(
-        runpy.run_path(options.planted)["suite"]() if options.planted else problems(seeds, options.only)
-    )
+    print_scores(score(problems(seeds, options.only)))
+
+
+def print_scores(rows):
     rows["all"] = [row for family in rows.values() for row in family]
-    print("| Family | Right number | Mean ARI | groups | continuum | none |\n|---|---|---|---|---|---|")
+    print("\n| Family | Right number | Mean ARI | groups | continuum | none |\n|---|---|---|---|---|---|")
     for family, results in rows.items():
         right, indices, structures = zip(*results, strict=True)
         tally = " | ".join(str(structures.count(name)) for name in ("groups", "continuum", "none"))
