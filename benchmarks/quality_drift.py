@@ -8,10 +8,10 @@ random, so that their halves cannot have drifted apart.
 import logging
 import sys
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import SHARED
 
 from playtype.analysis.drift import drift
 from playtype.analysis.training import Training
@@ -21,7 +21,7 @@ from playtype.model.file import ModelFile
 from playtype.rules.learn import NoRules, learn
 from playtype.rules.matching import class_scores, fires, winners
 
-TABLES = Path(__file__).resolve().parents[2] / "shared" / "data" / "tables"
+TABLES = SHARED / "data/tables"
 REASONS = (("speed",), ("jumps", "aim"), ("hints",))
 NOISE = 16
 

@@ -1,8 +1,8 @@
 """How often the strategy finder is right, on simulated problems with a known answer.
 
-    python benchmarks/quality_strategies.py [--seeds N] [--first-seed N] [--only TEXT] [--planted FILE]
+    python benchmarks/quality_strategies.py [--seeds N] [--first-seed N] [--only TEXT]
 
-``--planted`` names a Python file whose ``suite()`` yields ``(family, name, X, y)``, to run instead.
+The 70 planted problems of the shared folder come first, where it is present.
 """
 
 import argparse
