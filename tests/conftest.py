@@ -39,4 +39,4 @@ def tool():
 @pytest.fixture(scope="session")
 def installed():
     """Imports an optional package. A test that lacks one skips, except in CI."""
-    return lambda name: import_module(name) if find_spec(name) else _absent(name)
+    return lambda name: import_module(name) if find_spec(name.partition(".")[0]) else _absent(name)

@@ -180,8 +180,8 @@ def test_cpp_refuses_fast_math(made_up, tmp_path, tool):
         engines.call(tmp_path, tool("g++"), "-E", "-ffast-math", "game.cpp")
 
 
-def test_godot_4_can_parse_it(made_up, real):
-    parser = pytest.importorskip("gdtoolkit.parser").parser
+def test_godot_4_can_parse_it(made_up, real, installed):
+    parser = installed("gdtoolkit.parser").parser
     for model, _, _ in (made_up | real).values():
         tree = parser.parse(export(model.classifier, "gdscript")["player_classifier.gd"])
         assert {"push", "_judge"} <= {str(header.children[0]) for header in tree.find_data("func_header")}
