@@ -98,7 +98,8 @@ def test_shuffled_labels_rarely_beat_chance():
     table, labels = study(count=40)
     random = np.random.default_rng(0)
     summaries = [
-        quickly(table, pd.Series(random.permutation(labels), table.index)).summary for _ in range(20)
+        quickly(table, pd.Series(random.permutation(labels.to_list()), table.index)).summary
+        for _ in range(20)
     ]
     assert sum(summary["beats_chance"] for summary in summaries) <= 1
     assert np.mean([summary["balanced_accuracy"] for summary in summaries]) == pytest.approx(0.5, abs=0.06)

@@ -16,7 +16,6 @@ missing: SQL's third truth value is compiled away. Every back end gives each ope
 | ``cell``, ``has`` | An array slot's entry at an index from 0; whether a set slot holds a value |
 """
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -129,11 +128,6 @@ def choose(test: Node, then: Node, otherwise: Node) -> Node:
     if test is FALSE:
         return otherwise
     return make("choose", then.type, (test, then, otherwise), sure=then.sure and otherwise.sure)
-
-
-def constant_of(node: Node) -> Any:
-    """A constant's value as Python holds it: NaN for a missing number."""
-    return math.nan if node.value is None and node.type == "number" else node.value
 
 
 def walk(roots: Iterable[Node], seen: set[Node] | None = None) -> list[Node]:
