@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from playtype.features.tables import FeatureTables
+from playtype.learners.coding import as_numbers
 from playtype.strategies.activity import Activity
 from playtype.strategies.arrays import Floats, Ints, blocks, by_size, even_sample, share_between
-from playtype.strategies.columns import numbers, varies
+from playtype.strategies.columns import varies
 from playtype.strategies.finder import StrategyFinder
 from playtype.strategies.stability import agreement, resamples, typicality
 from playtype.strategies.style import Style, growing_columns, style_table, without
@@ -105,10 +106,10 @@ def by_paper(
 ) -> Clustering:
     """X-means on range-scaled, weighted features, with each player going to the most similar centre."""
     table = tables.players
-    names = [name for name in table if weights[name] > 0 and varies(numbers(table[name]))]
+    names = [name for name in table if weights[name] > 0 and varies(as_numbers(table[name]))]
     values = np.zeros((len(table), max(1, len(names))), dtype=np.float32, order="F")
     for position, name in enumerate(names):
-        values[:, position] = range_scaled(numbers(table[name])) * weights[name]
+        values[:, position] = range_scaled(as_numbers(table[name])) * weights[name]
     sample = values[even_sample(values, _PAPER_SAMPLE)]
 
     def fitted(rows: Floats, starts: int) -> XMeans:

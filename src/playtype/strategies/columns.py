@@ -9,6 +9,7 @@ import pandas as pd
 
 from playtype.errors import PlaytypeError, did_you_mean
 from playtype.features.tables import FeatureInfo, FeatureTables
+from playtype.learners.coding import as_numbers
 from playtype.strategies.arrays import Floats
 from playtype.wording import listed
 
@@ -21,11 +22,6 @@ _BOOKKEEPING = re.compile(
     r"(^|_)(?<!per_)(id|uuid|version|build|seed|code|timestamp|date|year|month|day|hour|minute|second)$"
 )
 """Columns of a ready table that say which record this is, or when it was made."""
-
-
-def numbers(column: pd.Series) -> Floats:
-    values = column.to_numpy(dtype=float, na_value=np.nan)
-    return np.where(np.isinf(values), np.nan, values)
 
 
 def varies(values: Floats) -> bool:
@@ -70,7 +66,7 @@ def candidates(
     names = [
         name
         for name in sample
-        if varies(numbers(sample[name]))
+        if varies(as_numbers(sample[name]))
         and weights[name] > 0
         and (weights[name] != 1 or (name not in amounts and info[name].kind != "progress"))
     ]

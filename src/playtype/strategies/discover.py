@@ -9,12 +9,13 @@ import pandas as pd
 
 from playtype.errors import PlaytypeError, did_you_mean
 from playtype.features.tables import FeatureTables
+from playtype.learners.coding import as_numbers
 from playtype.logs.people import People
 from playtype.progress import logger, working
 from playtype.strategies.activity import Activity, measure_activity
 from playtype.strategies.arrays import Floats, Ints, even_sample, share_between
 from playtype.strategies.clustering import Clustering, by_default, by_paper
-from playtype.strategies.columns import column_weights, numbers, numeric_only
+from playtype.strategies.columns import column_weights, numeric_only
 from playtype.strategies.describe import profile, sentence, short_names
 from playtype.strategies.differences import compare_attributes
 from playtype.strategies.findings import findings, restated, structure_text
@@ -148,7 +149,7 @@ def _portrait(
     telling = Telling([], [[]])
     if labels.any():
         players = np.flatnonzero(~activity.quit)[rows]
-        raw = pd.DataFrame({name: numbers(tables.players[name].iloc[players]) for name in style.names})
+        raw = pd.DataFrame({name: as_numbers(tables.players[name].iloc[players]) for name in style.names})
         telling = (
             paper_features(raw, labels)
             if method == "paper"
@@ -172,7 +173,7 @@ def _described(
     figures = [
         profile(
             tables.info[name],
-            numbers(tables.players[name])[~activity.quit],
+            as_numbers(tables.players[name])[~activity.quit],
             found.labels,
             [name in own for own in defining],
         )

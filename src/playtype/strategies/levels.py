@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2
 
+from playtype.learners.coding import as_numbers
 from playtype.strategies.arrays import Floats
-from playtype.strategies.columns import numbers
 
 
 class Levels:
@@ -19,7 +19,7 @@ class Levels:
         self.level, names = pd.factorize(segments["segment"], use_na_sentinel=False)
         self.several = len(names) > 1
         self.counted = total in segments
-        events = np.nan_to_num(numbers(segments[total])) if self.counted else np.ones(len(segments))
+        events = np.nan_to_num(as_numbers(segments[total])) if self.counted else np.ones(len(segments))
         self.events = (player >= 0) * events
         # A segment left after an event or two says little of how someone plays.
         self.weight = self.events / (events + max(1.0, float(np.median(events))))
@@ -41,7 +41,7 @@ class Levels:
         if not self.counted or any(name not in self.segments for name in names):
             return True
         for name in names:
-            shares = np.nan_to_num(numbers(self.segments[name]))
+            shares = np.nan_to_num(as_numbers(self.segments[name]))
             usual = self._usual(shares, self.events, 1)
             excess = np.bincount(self.player, self.events * (shares - usual))
             variance = np.bincount(self.player, self.events * usual * (1 - usual))

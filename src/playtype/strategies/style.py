@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from playtype.features.tables import FeatureInfo, FeatureTables
+from playtype.learners.coding import as_numbers
 from playtype.strategies.activity import Activity
 from playtype.strategies.arrays import Floats, Ints, even_steps
-from playtype.strategies.columns import candidates, leading, numbers, total_count
+from playtype.strategies.columns import candidates, leading, total_count
 from playtype.strategies.levels import Levels
 from playtype.strategies.scaling import Scale
 
@@ -69,9 +70,9 @@ def style_table(tables: FeatureTables, activity: Activity, weights: Mapping[str,
     for position, name in enumerate(names):
         rescale = _root if name in shares else _standard if shares or by_level else _within_float32
         if levels and name in by_level:
-            values[:, position] = levels.centred(rescale(numbers(levels.segments[name])))
+            values[:, position] = levels.centred(rescale(as_numbers(levels.segments[name])))
         else:
-            values[:, position] = rescale(numbers(table[name])[rows])
+            values[:, position] = rescale(as_numbers(table[name])[rows])
     style = Style(values, names, np.array([weights[name] for name in names]), bool(shares), notes)
     if shares:
         _balance(style, [info[name].kind for name in names])
