@@ -146,7 +146,8 @@ def _session_keys(columns: Columns, starts: Array, clock: bool) -> Iterator[Arra
         *_parts(columns, "session_order"),
         *([columns["time"]] if clock and "time" in columns else []),
     ):
-        yield np.nan_to_num(np.fmin.reduceat(key, starts), nan=np.finfo(float).max)
+        last = np.finfo(np.result_type(key, np.float32)).max
+        yield np.nan_to_num(np.fmin.reduceat(key, starts), nan=last)
     yield columns["position"][starts]
 
 
