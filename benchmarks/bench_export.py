@@ -16,12 +16,12 @@ import numpy as np
 from harness import show
 
 from playtype import Study
-from playtype.export.languages import export
-from playtype.features.runner import Runner, fields_read
-from playtype.live.loading import Model
+from playtype.api.model import Model
+from playtype.export.exporting import export
+from playtype.features.engine.runner import Runner, fields_read
 from playtype.model.file import ModelFile
-from playtype.model.rules import Condition, Rule, RuleSet
-from playtype.testbed.simulate import simulate
+from playtype.model.rule_set import Condition, Rule, RuleSet
+from playtype.testbed.simulations.maze_study import simulate
 
 EVENTS = 5000
 BUDGET = 1e9 / 60 / 10_000

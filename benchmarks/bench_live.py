@@ -16,7 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 from playtype import Study
 from playtype.live.store import Store
 from playtype.live.stream import classify_stream
-from playtype.testbed import arcade
+from playtype.testbed.simulations import arcade
 
 MAZE = Path(__file__).parents[1] / "tests/cowley.toml"
 CALLS = 20_000

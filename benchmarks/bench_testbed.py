@@ -14,7 +14,7 @@ from random import Random
 from harness import best_of
 from websockets.asyncio.client import connect
 
-from playtype.testbed.simulate import simulate, simulate_validation
+from playtype.testbed.simulations.maze_study import simulate, simulate_validation
 
 PLAYERS, SECONDS = 30, 15
 

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from harness import SHARED
 
-from playtype.analysis.drift import drift
-from playtype.analysis.training import Training
+from playtype.analysis.drift.detection import drift
+from playtype.analysis.drift.training_folder import Training
 from playtype.features.tables import FeatureInfo
-from playtype.live.loading import Model
+from playtype.model.classifier import compile_model
 from playtype.model.file import ModelFile
 from playtype.rules.learn import NoRules, learn
 from playtype.rules.matching import class_scores, fires, winners
@@ -47,7 +47,7 @@ class Trained:
         types = {
             name: "number" if table[name].dtype.kind in "biuf" else "text" for name in self.rules.features
         }
-        self.model = Model(ModelFile(label="type", columns=types, rule_set=self.rules))
+        self.model = compile_model(ModelFile(label="type", columns=types, rule_set=self.rules))
         self.training = Training(table, self.known(labels), self.verdicts(table), {}, table.shape[1], [])
 
     def known(self, labels):

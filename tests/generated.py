@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from playtype.features.runner import Runner
+from playtype.api.model import Model
+from playtype.features.engine.runner import Runner
 from playtype.features.verdicts import judge_segments
-from playtype.live.loading import Model
 from playtype.logs.batch import Batch, Coded
 from playtype.model.file import SCOPES, VOTES, ModelFile, Setting
-from playtype.model.rules import Condition, Rule, RuleSet
+from playtype.model.rule_set import Condition, Rule, RuleSet
 from playtype.program.compiler import compile_program
 from playtype.program.definitions import Definitions
 from playtype.study.schema import FeatureSettings

@@ -7,18 +7,18 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that the command's help and the live classifier skip the numeric libraries.
 _HOMES = {
-    "PlaytypeError": "errors",
+    "PlaytypeError": "common.errors",
     "Study": "api.study",
     "Results": "api.results",
-    "load_model": "live.loading",
+    "load_model": "api.model",
     "validate": "api.validation",
-    "StrategyFinder": "strategies.finder",
-    "XMeans": "strategies.xmeans",
-    "CFS": "strategies.cfs",
-    "C50Classifier": "learners.c50",
-    "CARTClassifier": "learners.cart",
+    "StrategyFinder": "strategies.cluster.finder",
+    "XMeans": "strategies.cluster.xmeans",
+    "CFS": "strategies.describe.cfs",
+    "C50Classifier": "learners.trees.c50",
+    "CARTClassifier": "learners.trees.cart",
     "RBFNetworkClassifier": "learners.rbf",
-    "RuleSetClassifier": "rules.classifier",
+    "RuleSetClassifier": "rules.default.estimator",
 }
 __all__ = list(_HOMES)
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from playtype.api.model import Model
 from playtype.api.study import Study
 from playtype.features.tables import FeatureInfo, FeatureTables
-from playtype.live.loading import Model
 from playtype.model.file import ModelFile
-from playtype.model.rules import Condition, Rule, RuleSet
+from playtype.model.rule_set import Condition, Rule, RuleSet
 from playtype.program.definitions import Definitions
 from playtype.study.schema import FeatureSettings, LogMapping
 

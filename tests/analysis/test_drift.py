@@ -9,9 +9,9 @@ from commands import playtype
 from scipy import stats
 
 from playtype import PlaytypeError, Study, load_model
-from playtype.analysis.drift import drift
-from playtype.analysis.shifts import shift
-from playtype.analysis.training import Training
+from playtype.analysis.drift.detection import drift
+from playtype.analysis.drift.shifts import shift
+from playtype.analysis.drift.training_folder import Training
 from playtype.api.validation import validate
 from playtype.rules.matching import fires
 
@@ -33,7 +33,9 @@ def compare(before, after, judge=THREE_RULES, candidates=3):
 
     training = Training(*before, pd.Series(verdicts(before[0])), {}, candidates, [])
     table, labels = after
-    found = drift(judge, training, table[judge.file.rule_set.features], pd.Series(verdicts(table)), labels, 0)
+    found = drift(
+        judge.classifier, training, table[judge.file.rule_set.features], pd.Series(verdicts(table)), labels, 0
+    )
     assert json.loads(json.dumps(found, allow_nan=False)) == found
     return found
 

@@ -7,7 +7,7 @@ from analysis.made import by_sign, model, rule, tables
 from scipy import stats
 
 from playtype import PlaytypeError
-from playtype.analysis.hypotheses import check_hypotheses
+from playtype.analysis.hypothesis_tests import check_hypotheses
 from playtype.analysis.overview import changed_types, overview
 from playtype.features.tables import FeatureTables
 from playtype.study.schema import StudySettings
@@ -20,7 +20,13 @@ def look(made, judge=None, labels=None, account=None, discovered=False, **settin
         labels = np.where(np.resize(CONQUEROR, len(made.players)), "C", "Not C")
     labels = pd.Series(labels, made.players.index)
     found = overview(
-        made, labels, judge, StudySettings(**settings), account or {}, None, discovered=discovered
+        made,
+        labels,
+        judge and judge.classifier,
+        StudySettings(**settings),
+        account or {},
+        None,
+        discovered=discovered,
     )
     assert json.loads(json.dumps(found, allow_nan=False)) == found
     return found
@@ -171,7 +177,7 @@ def test_players_who_change_type_are_flagged():
     assert (found["players"], found["steady"], found["expected"]) == (59, 49, 0)
     assert found["moves"] == [{"early": "C", "late": "Not C", "players": 10}]
     assert found["p"] == pytest.approx(3.0**-10)
-    flagged = changed_types(made, by_sign()).dropna()
+    flagged = changed_types(made, by_sign().classifier).dropna()
     assert flagged.index.tolist() == made.players.index[:10].tolist()
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from playtype.api.folder import write_folder
-from playtype.errors import PlaytypeError
-from playtype.output import write_csv
+from playtype.common.errors import PlaytypeError
+from playtype.common.result_folder import write_folder
+from playtype.common.spreadsheets import write_csv
 
 SUMMARY = {"playtype": "0"}
 

@@ -8,7 +8,7 @@ import pytest
 from commands import playtype
 
 from playtype import PlaytypeError, Study, validate
-from playtype.output import write_csv
+from playtype.common.spreadsheets import write_csv
 from playtype.program.definitions import for_anyone
 
 PEOPLE = pd.DataFrame({"user_id": [f"kid{n:02}" for n in range(30)], "type": ["walker", "jumper"] * 15})

@@ -10,7 +10,7 @@ import pytest
 from commands import playtype
 
 from playtype import Study, load_model
-from playtype.features.runner import fields_read
+from playtype.features.engine.runner import fields_read
 from playtype.model.file import SCOPES, VOTES
 
 LOGS = {

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import generated
 
 from playtype import Study
-from playtype.features.runner import fields_read
-from playtype.live.loading import Model
+from playtype.api.model import Model
+from playtype.features.engine.runner import fields_read
 from playtype.model.file import PAPER_SETTING, ModelFile, Setting
-from playtype.model.rules import Condition, Rule, RuleSet
+from playtype.model.rule_set import Condition, Rule, RuleSet
 from playtype.program.definitions import Definitions, field_reference, quoted
 from playtype.study.schema import FeatureSettings
 

@@ -15,7 +15,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from playtype.export.languages import export
+from playtype.export.exporting import export
 
 HOSTS = Path(__file__).with_name("hosts")
 CPP_FLAGS = ["-std=c++17", "-fno-exceptions", "-fno-rtti", "-Werror", "-Wall", "-Wextra", "-Wpedantic"]

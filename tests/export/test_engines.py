@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from export import cases, engines
 
-from playtype.export.languages import export
+from playtype.export.exporting import export
 from playtype.program import ops
 from playtype.program.syntax import AGGREGATES, HISTORY
 

@@ -5,9 +5,9 @@ import re
 import pytest
 from export import cases
 
-from playtype.errors import PlaytypeError
-from playtype.export.languages import LANGUAGES, export
-from playtype.live.loading import Model
+from playtype.api.model import Model
+from playtype.common.errors import PlaytypeError
+from playtype.export.exporting import LANGUAGES, export
 
 FEATURES = {"lives_lost": "count_if(lives < lag(lives))", "untested": "avg(gap * ammunition)"}
 MODEL = cases.model_of(FEATURES, [[("lives_lost", ">", 2.0)]], texts={"lives_lost": "the number of deaths"})

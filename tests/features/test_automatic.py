@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from playtype import Study
-from playtype.features import automatic
-from playtype.features.runner import Runner
+from playtype.features.automatic import proposal
+from playtype.features.engine.runner import Runner
 from playtype.program.compiler import compile_program
 
 
@@ -81,7 +81,7 @@ def test_own_features_replace_them_unless_asked(log):
 
 
 def test_rare_names_past_the_limit_are_said_to_be_left_out(log, monkeypatch):
-    monkeypatch.setattr(automatic, "MAX_EVENT_NAMES", 2)
+    monkeypatch.setattr(proposal, "MAX_EVENT_NAMES", 2)
     measured = Study.from_events(log).measured()
     assert sum(name.startswith("count_") for name in measured.tables.players) == 2
     assert "only the commonest 2" in measured.account["notices"][-1]

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from playtype import Study
-from playtype.features.plan import Plan
-from playtype.features.visits import as_each_ended, find_visits
+from playtype.features.engine.plan import Plan
+from playtype.features.engine.visits import as_each_ended, find_visits
 from playtype.program.compiler import compile_program
 from playtype.program.definitions import definitions_of
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from playtype import PlaytypeError, Study
-from playtype.logs import shelf
+from playtype.common import spill
 
 LOG = pd.DataFrame(
     [
@@ -70,7 +70,7 @@ def test_events_left_out_are_counted(options, reason, count, players):
 
 def test_tables_that_spill_to_disk_are_the_same(monkeypatch):
     in_memory = Study.from_events(LOG).tables()
-    monkeypatch.setattr(shelf, "MEMORY_BYTES", 0)
+    monkeypatch.setattr(spill, "MEMORY_BYTES", 0)
     on_disk = Study.from_events(LOG).tables()
     pd.testing.assert_frame_equal(on_disk.players, in_memory.players)
     pd.testing.assert_frame_equal(on_disk.segments, in_memory.segments)

@@ -11,11 +11,11 @@ from sklearn.tree import DecisionTreeClassifier
 
 from playtype import C50Classifier, CARTClassifier
 from playtype.learners.coding import Cases
-from playtype.learners.grower import grow
-from playtype.learners.pessimism import Pessimism, extra_errors
 from playtype.learners.screening import top_features
-from playtype.learners.splits import Growth
-from playtype.learners.tree import LEAF
+from playtype.learners.trees.error_estimates import Pessimism, extra_errors
+from playtype.learners.trees.grower import grow
+from playtype.learners.trees.numeric_splits import Growth
+from playtype.learners.trees.tree import LEAF
 
 
 def noisy(seed, count=300, classes=3):

@@ -13,7 +13,7 @@ from itertools import groupby, zip_longest
 import generated
 import pytest
 
-from playtype.errors import PlaytypeError
+from playtype.common.errors import PlaytypeError
 from playtype.live.store import Store
 from playtype.live.stream import classify_stream
 

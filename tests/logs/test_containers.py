@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 from logfiles import Read, as_csv, write
 
-from playtype.errors import PlaytypeError
+from playtype.common.errors import PlaytypeError
 
 EVENTS = [
     {

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from logfiles import Read, write
 
-from playtype.errors import PlaytypeError
-from playtype.logs import delimited, records, sample
+from playtype.common.errors import PlaytypeError
+from playtype.logs.detect import sample
 from playtype.logs.log import UnknownField
 
 HEADER = "player,event,time,score\n"
@@ -28,8 +28,8 @@ def read(tmp_path):
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Makes a log of a few kilobytes go the way of a large one."""
-    for module in (delimited, records):
-        monkeypatch.setattr(module, "BLOCK_BYTES", 256)
+    for module in ("csv", "json"):
+        monkeypatch.setattr(f"playtype.logs.formats.{module}.BLOCK_BYTES", 256)
     monkeypatch.setattr(sample, "_ROWS", 20)
 
 

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pytest
 from logfiles import Read, write
 
-from playtype.errors import PlaytypeError
-from playtype.logs import engine, expressions, limits
+from playtype.common.errors import PlaytypeError
+from playtype.logs import limits, sql_engine
+from playtype.logs.mapping import expressions
 
 FRAME = pd.DataFrame(
     {
@@ -130,8 +131,8 @@ def test_columns_cannot_double_without_end():
 def test_the_engine_itself_has_no_files(tmp_path):
     secret, out = write(tmp_path / "secret.csv", "a\n1\n"), tmp_path / "out.csv"
     for sql in (f"from '{secret}'", f"copy given to '{out}'", "set enable_external_access = true"):
-        with pytest.raises(engine.QueryError):
-            engine.select(sql, {"x": [1]})
+        with pytest.raises(sql_engine.QueryError):
+            sql_engine.select(sql, {"x": [1]})
     assert not out.exists()
 
 

@@ -12,10 +12,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from logfiles import Read, rows_of
 
-from playtype.errors import PlaytypeError
-from playtype.logs import columnar, reading, shelf, store
+from playtype.common import spill
+from playtype.common.errors import PlaytypeError
+from playtype.logs.formats import frames
 from playtype.logs.log import open_log
-from playtype.logs.ordering import stable_order
+from playtype.logs.mapping import positions
+from playtype.logs.ordering import event_store
+from playtype.logs.ordering.sorting import stable_order
 from playtype.study.schema import LogMapping
 
 
@@ -38,11 +41,11 @@ def simulate(seed, count=300):
 @pytest.fixture(params=["whole", "pieces", "spilled"])
 def storage(request, monkeypatch):
     if request.param != "whole":
-        monkeypatch.setattr(columnar, "_BATCH_ROWS", 64)
-        monkeypatch.setattr(reading, "_TABLE_ROWS", 64)
-        monkeypatch.setattr(store, "BATCH_EVENTS", 50)
+        monkeypatch.setattr(frames, "TYPED_BLOCK_ROWS", 64)
+        monkeypatch.setattr(positions, "_TABLE_ROWS", 64)
+        monkeypatch.setattr(event_store, "BATCH_EVENTS", 50)
     if request.param == "spilled":
-        monkeypatch.setattr(shelf, "MEMORY_BYTES", 1000)
+        monkeypatch.setattr(spill, "MEMORY_BYTES", 1000)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -124,12 +127,12 @@ def test_the_two_steps_work_apart():
     mapper = pickle.loads(pickle.dumps(whole.log.mapper(["row"], ["major"])))
     raw = pa.Table.from_pandas(frame.assign(**{"file.position": frame.row}))
     mapped = pa.concat_tables([mapper.map(raw[150:]).events, mapper.map(raw[:150]).events])
-    batches, left_out = store.to_batches(mapped, whole.log.clock)
+    batches, left_out = event_store.to_batches(mapped, whole.log.clock)
     assert (rows_of(batches), left_out) == (whole.rows, whole.left_out)
 
 
 def test_a_scratch_folder_that_cannot_be_written_is_named(monkeypatch, tmp_path):
-    monkeypatch.setattr(shelf, "MEMORY_BYTES", 0)
+    monkeypatch.setattr(spill, "MEMORY_BYTES", 0)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with open_log(simulate(0), LogMapping()).read():
         assert not list(tmp_path.iterdir())

@@ -12,8 +12,9 @@ import pytest
 from logfiles import Read, write
 from openpyxl import Workbook
 
-from playtype.errors import PlaytypeError
-from playtype.logs import files, sample
+from playtype.common.errors import PlaytypeError
+from playtype.logs.detect import sample
+from playtype.logs.formats import files
 
 NOON = 1_710_419_400
 BODY = "a,jump,1000,5\na,run,2000,7\nb,run,4000,9\n"

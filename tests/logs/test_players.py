@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from logfiles import write
 
-from playtype.errors import PlaytypeError
-from playtype.logs.players import read_people
-from playtype.logs.sheets import read_sheet
-from playtype.logs.table import read_table
+from playtype.common.errors import PlaytypeError
+from playtype.players.reading import read_people
+from playtype.players.ready_table import read_table
+from playtype.players.sheets import read_sheet
 from playtype.study.schema import PlayersSettings
 
 TABLE = "id,type,score\na,x,1\nb,y,2.5\nc,x,\n"

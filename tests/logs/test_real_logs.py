@@ -9,8 +9,8 @@ import pytest
 from logfiles import Read
 
 from playtype.logs.log import open_log
-from playtype.logs.players import read_people
-from playtype.logs.table import read_table
+from playtype.players.reading import read_people
+from playtype.players.ready_table import read_table
 from playtype.study.schema import LogMapping, PlayersSettings
 
 

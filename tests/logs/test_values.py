@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from playtype.events.values import as_number, as_seconds, as_text
 from playtype.logs import casts
-from playtype.study.values import as_number, as_seconds, as_text
 
 NOON = datetime(2024, 3, 14, 12, 30, 5, tzinfo=UTC).timestamp()
 ODD = [

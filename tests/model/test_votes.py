@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from playtype.api.model import Model
 from playtype.features.verdicts import judge_players, judge_table
-from playtype.live.loading import Model
 from playtype.model.file import ModelFile
-from playtype.model.rules import Condition, Rule, RuleSet
+from playtype.model.rule_set import Condition, Rule, RuleSet
 from playtype.program.definitions import Definitions
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from playtype.features import runner
 from playtype.features.collect import Pieces, combined
+from playtype.features.engine import runner
 from playtype.program.compiler import compile_program
 
 MACROS = """

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playtype.errors import PlaytypeError
+from playtype.common.errors import PlaytypeError
+from playtype.events.values import as_text
 from playtype.program.compiler import compile_program
 from playtype.program.definitions import Definitions, field_reference, quoted
 from playtype.program.runtime import like
 from playtype.program.syntax import Source, parse
-from playtype.study.values import as_text
 
 
 def compiled(expr, **more):

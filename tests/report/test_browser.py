@@ -11,7 +11,7 @@ from report.summaries import analysis, awkward, long, validation
 from playtype.api.study import Study
 from playtype.api.validation import validate
 from playtype.report.page import analysis_figures, analysis_report, validation_report
-from playtype.testbed import investigation
+from playtype.testbed.simulations import investigation
 
 PAGES = {
     "nothing": lambda: analysis_report(analysis(1)),

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playtype.report.colours import GREY, class_groups, strategy_groups
-from playtype.report.lettering import width, wrap
-from playtype.report.numbers import amount, share
-from playtype.report.scale import Scale
+from playtype.report.charts.axis_scale import Scale
+from playtype.report.charts.colours import GREY, class_groups, strategy_groups
+from playtype.report.charts.lettering import width, wrap
+from playtype.report.charts.number_formats import amount, share
 
 # Machado, Oliveira and Fernandes (2009), at full severity, for linear RGB.
 VISION = {

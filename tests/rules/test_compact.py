@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 from playtype import RuleSetClassifier
-from playtype.model.rules import Condition, Rule, RuleSet
+from playtype.model.rule_set import Condition, Rule, RuleSet
 from playtype.rules.conditions import shortest_between
+from playtype.rules.default.weights import Regression
 from playtype.rules.matching import UNDECIDED, class_scores, fires, winners
 from playtype.rules.samples import count_conditions
-from playtype.rules.weights import Regression
 
 
 def test_matches_boosted_c50_with_half_the_conditions_of_its_rules(data):

@@ -7,10 +7,10 @@ from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 
 from playtype.features.tables import FeatureInfo
-from playtype.rules.accuracy import balanced_accuracy, wilson
 from playtype.rules.eligibility import eligible
 from playtype.rules.learn import NoRules, learn
 from playtype.rules.matching import fires
+from playtype.stats.intervals import balanced_accuracy, wilson
 
 
 def study(count=90, features=6, seed=0):

@@ -6,9 +6,9 @@ import pytest
 
 from playtype import C50Classifier
 from playtype.learners.coding import Coding
-from playtype.model.rules import Condition, Rule
+from playtype.model.rule_set import Condition, Rule
 from playtype.rules.matching import fires
-from playtype.rules.paper import best_rules, paper_rules, paths, rule_rank, tree_rank
+from playtype.rules.paper.tree_rules import best_rules, paper_rules, paths, rule_rank, tree_rank
 from playtype.rules.samples import Sample, count_conditions
 
 

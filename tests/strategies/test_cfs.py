@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from playtype import CFS
-from playtype.strategies.cfs import cut_points, symmetric_uncertainty
+from playtype.strategies.describe.cfs import cut_points, symmetric_uncertainty
 
 TABLES = ["churn", "credit_g", "glass", "hpc", "iris", "pima", "soybean", "vote", "wdbc", "wine"]
 WEATHER = pd.DataFrame(

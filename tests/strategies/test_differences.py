@@ -3,9 +3,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from playtype.strategies.describe import marks
-from playtype.strategies.differences import compare, compare_attributes, holm, nominal_test
-from playtype.strategies.outcome import compare_label, compare_outcome, guessing_accuracy
+from playtype.stats.corrections import holm
+from playtype.stats.significance import nominal_test
+from playtype.strategies.compare.attribute_differences import compare, compare_attributes
+from playtype.strategies.compare.outcomes import compare_label, compare_outcome, guessing_accuracy
+from playtype.strategies.describe.profiles import marks
 
 SIZES, NAMES = [22, 21, 24], ["one", "two", "three"]
 LABELS = np.repeat([0, 1, 2], SIZES)

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score, balanced_accuracy_score
 
 from playtype import PlaytypeError, Study
 from playtype.features.tables import FeatureInfo, FeatureTables
-from playtype.logs.people import People
+from playtype.players.people import People
 from playtype.strategies.discover import discover
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

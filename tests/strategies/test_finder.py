@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import check_estimator
 
 from playtype import CFS, PlaytypeError, StrategyFinder, XMeans
-from playtype.strategies import finder
+from playtype.strategies.cluster import finder
 
 PROBLEMS = runpy.run_path(Path(__file__).parents[2] / "benchmarks/quality_strategies.py")
 

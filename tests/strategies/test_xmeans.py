@@ -7,7 +7,7 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from playtype import PlaytypeError, XMeans
-from playtype.strategies.xmeans import bic, range_scaled
+from playtype.strategies.cluster.xmeans import bic, range_scaled
 
 SQUARE = np.array([[0, 0], [0, 1], [1, 0], [1, 1.0]])
 SQUARES = np.vstack([SQUARE, SQUARE + 10])

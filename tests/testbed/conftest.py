@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import playtype
-from playtype.testbed.simulate import simulate
+from playtype.testbed.simulations.maze_study import simulate
 
 
 class Server:

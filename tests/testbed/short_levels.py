@@ -1,7 +1,7 @@
 """``playtype testbed``, with boards that holding the right arrow clears in three moves."""
 
 from playtype.cli.testbed import app
-from playtype.testbed.maze import START, maze_for
+from playtype.testbed.game.maze import START, maze_for
 
 if __name__ == "__main__":
     for level in (1, 2):

@@ -4,9 +4,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playtype.testbed.engine import Level, difficulty
-from playtype.testbed.keyboard import DEATH_PAUSE_MS, Keyboard
-from playtype.testbed.maze import CHERRY, DOWN, HOMES, LEFT, RIGHT, START, UP, cell_at, maze_for, position
+from playtype.testbed.game.engine import Level, difficulty
+from playtype.testbed.game.keyboard import DEATH_PAUSE_MS, Keyboard
+from playtype.testbed.game.maze import (
+    CHERRY,
+    DOWN,
+    HOMES,
+    LEFT,
+    RIGHT,
+    START,
+    UP,
+    cell_at,
+    maze_for,
+    position,
+)
 
 LATER = 10**9
 

@@ -9,7 +9,7 @@ import pytest
 
 import playtype
 from playtype.testbed.examples import study_text
-from playtype.testbed.log import Move
+from playtype.testbed.game.move_log import Move
 
 STUDY = tomllib.loads(study_text("maze"))
 # The player stands at (5, 5), with both ghosts 20 away.

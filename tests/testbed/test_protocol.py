@@ -10,19 +10,19 @@ from typer.testing import CliRunner
 import playtype
 from playtype import PlaytypeError
 from playtype.cli import testbed
-from playtype.testbed.judge import load_maze_model
-from playtype.testbed.lab import Lab
-from playtype.testbed.maze import LEFT, RIGHT, cell_at
-from playtype.testbed.messages import Described, Keys, Step
+from playtype.testbed.game.maze import LEFT, RIGHT, cell_at
 from playtype.testbed.records import Background, Protocol
-from playtype.testbed.simulate import simulate
-from playtype.testbed.store import Store
+from playtype.testbed.server.judge import load_maze_model
+from playtype.testbed.server.lab import Lab
+from playtype.testbed.server.messages import Described, Keys, Step
+from playtype.testbed.server.study_folder import StudyFolder
+from playtype.testbed.simulations.maze_study import simulate
 
 SAVED = Path(__file__).with_name("format1")
 
 
 def lab_in(folder, model=None, **protocol):
-    return Lab(Store(folder), Protocol(**protocol), model)
+    return Lab(StudyFolder(folder), Protocol(**protocol), model)
 
 
 def enrol(lab):
@@ -124,19 +124,19 @@ def test_a_researchers_edits_stay_and_a_lost_table_is_written_again(tmp_path):
     assert (tmp_path / "study.toml").read_text() == "# mine"
     table.write_text("player;age\n")
     with pytest.raises(PlaytypeError, match="Move it away"):
-        Store(tmp_path)
+        StudyFolder(tmp_path)
     table.unlink()
-    Store(tmp_path)
+    StudyFolder(tmp_path)
     assert pd.read_csv(table)["age"].tolist() == [40, 40]
 
 
 def test_people_and_bots_never_share_a_folder(tmp_path):
-    Store(tmp_path / "people")
+    StudyFolder(tmp_path / "people")
     with pytest.raises(PlaytypeError, match="will not be replaced"):
         simulate(tmp_path / "people", count=1)
     simulate(tmp_path / "bots", count=1)
     with pytest.raises(PlaytypeError, match="not from a test bed study with people"):
-        Store(tmp_path / "bots")
+        StudyFolder(tmp_path / "bots")
 
 
 def test_a_folder_in_format_1_still_opens_and_a_newer_one_is_refused(tmp_path):

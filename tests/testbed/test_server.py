@@ -7,7 +7,7 @@ import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from playtype.testbed.maze import RIGHT
+from playtype.testbed.game.maze import RIGHT
 
 TYPES = ["Conqueror", "Manager", "Wanderer", "Participant"]
 

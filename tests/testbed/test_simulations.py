@@ -8,9 +8,9 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import playtype
-from playtype.testbed import arcade, investigation, simulate
-from playtype.testbed.bots import TYPICAL, Bot
-from playtype.testbed.log import Move
+from playtype.testbed.game.move_log import Move
+from playtype.testbed.simulations import arcade, investigation, maze_study
+from playtype.testbed.simulations.bots import TYPICAL, Bot
 
 SOME_MOVE = Move(*[2] * len(Move._fields))
 
@@ -20,7 +20,7 @@ def contents(folder):
 
 
 @pytest.mark.parametrize(
-    "write", [investigation.simulate, arcade.simulate, lambda *a, **k: simulate.simulate(*a, count=2, **k)]
+    "write", [investigation.simulate, arcade.simulate, lambda *a, **k: maze_study.simulate(*a, count=2, **k)]
 )
 def test_a_seed_fixes_the_files_and_an_earlier_simulation_is_replaced(tmp_path, write):
     study = write(tmp_path, seed=0)
@@ -33,12 +33,12 @@ def test_a_seed_fixes_the_files_and_an_earlier_simulation_is_replaced(tmp_path, 
 
 
 def test_a_users_own_log_or_edited_study_is_never_replaced(tmp_path):
-    study = simulate.simulate(tmp_path, count=1)
+    study = maze_study.simulate(tmp_path, count=1)
     for own in (tmp_path / "logs" / "mine.csv", study):
         own.write_text("mine")
         before = contents(tmp_path)
         with pytest.raises(playtype.PlaytypeError, match=own.name):
-            simulate.simulate(tmp_path, count=1, seed=2)
+            maze_study.simulate(tmp_path, count=1, seed=2)
         assert contents(tmp_path) == before
         own.unlink()
 
@@ -65,7 +65,7 @@ def test_the_arcade_logs_need_no_study_file(tmp_path):
 
 
 def test_bots_come_in_the_papers_proportions_with_skill_apart_from_style():
-    assert Counter(simulate.cast(100).values()) == {
+    assert Counter(maze_study.cast(100).values()) == {
         "Conqueror": 45,
         "Manager": 24,
         "Wanderer": 19,
@@ -83,17 +83,17 @@ def test_bots_come_in_the_papers_proportions_with_skill_apart_from_style():
 
 
 def test_validation_bots_are_new_and_play_three_test_games(tmp_path):
-    simulate.simulate_validation(tmp_path, count=2)
+    maze_study.simulate_validation(tmp_path, count=2)
     log = pd.concat(map(pd.read_csv, tmp_path.glob("logs/*.csv"))).query("counted == 1")
     assert (log.groupby("player")["game"].nunique() >= 3).tolist() == [True, True]
-    assert not set(log["player"]) & set(simulate.cast(100))
+    assert not set(log["player"]) & set(maze_study.cast(100))
 
 
 def test_the_bots_answers_mostly_give_their_type(tmp_path, monkeypatch):
     monkeypatch.setattr(Bot, "play", lambda bot, random: [SOME_MOVE])
-    people = pd.read_csv(simulate.simulate(tmp_path).with_name("participants.csv"))
+    people = pd.read_csv(maze_study.simulate(tmp_path).with_name("participants.csv"))
     assert people["type"].count() == 100
-    assert 0.8 < (people["type"] == people["player"].map(simulate.cast(100))).mean() < 1
+    assert 0.8 < (people["type"] == people["player"].map(maze_study.cast(100))).mean() < 1
 
 
 def test_the_bots_study_says_so_and_tests_twelve_hypotheses(bot_results):
@@ -103,4 +103,4 @@ def test_the_bots_study_says_so_and_tests_twelve_hypotheses(bot_results):
 
 
 def test_groups_with_different_seeds_share_no_id():
-    assert len({player for seed in (0, 1, 11) for player in simulate.cast(1200, seed)}) == 3600
+    assert len({player for seed in (0, 1, 11) for player in maze_study.cast(1200, seed)}) == 3600

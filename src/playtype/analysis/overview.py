@@ -5,16 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from playtype.analysis.changes import changed_players, judge_quarters, type_changes
-from playtype.analysis.hypotheses import check_hypotheses, hypotheses
-from playtype.analysis.length import game_length
+from playtype.analysis.hypothesis_tests import check_hypotheses, hypotheses
+from playtype.analysis.over_time.game_length import game_length
+from playtype.analysis.over_time.trends import trends
+from playtype.analysis.over_time.type_changes import changed_players, judge_quarters, type_changes
 from playtype.analysis.play import Play, features_of, player_values
 from playtype.analysis.summary import Overview
-from playtype.analysis.trends import trends
+from playtype.common.text import listed
 from playtype.features.tables import FeatureTables
-from playtype.live.loading import Model
+from playtype.model.classifier import Classifier
 from playtype.study.schema import StudySettings
-from playtype.wording import listed
 
 _BY_POSITION = (
     "The order of each player's games rests on their position in the files alone. If that is not the order"
@@ -25,7 +25,7 @@ _BY_POSITION = (
 def overview(
     tables: FeatureTables,
     labels: pd.Series | None,
-    model: Model | None,
+    model: Classifier | None,
     settings: StudySettings,
     account: Mapping[str, Any],
     given: pd.DataFrame | None = None,
@@ -66,7 +66,9 @@ def overview(
     return found
 
 
-def changed_types(tables: FeatureTables, model: Model, given: pd.DataFrame | None = None) -> pd.DataFrame:
+def changed_types(
+    tables: FeatureTables, model: Classifier, given: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """``changed_from`` and ``changed_to`` by player: missing for all but those whose type changes.
 
     It has no columns where nobody played enough to tell.
@@ -76,11 +78,13 @@ def changed_types(tables: FeatureTables, model: Model, given: pd.DataFrame | Non
     return (quarters if quarters.empty else changed_players(quarters)).reindex(tables.players.index)
 
 
-def _play(tables: FeatureTables, model: Model | None, given: pd.DataFrame | None) -> Play:
+def _play(tables: FeatureTables, model: Classifier | None, given: pd.DataFrame | None) -> Play:
     return Play.of(tables, given.filter(list(model.file.columns)) if model and given is not None else None)
 
 
-def _steadied(tables: FeatureTables, play: Play, model: Model) -> tuple[Model, Play, list[str]] | None:
+def _steadied(
+    tables: FeatureTables, play: Play, model: Classifier
+) -> tuple[Classifier, Play, list[str]] | None:
     """Totals, counts of segments and the like grow with play, which would pass for a change in the player.
 
     So they are held at their final values. None if that leaves nothing to change.

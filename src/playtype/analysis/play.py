@@ -1,6 +1,6 @@
 """Players' segments, numbered for counting, and a model's verdicts on them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -8,14 +8,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from playtype.common.arrays import Ints, changes, group_bounds
 from playtype.features.collect import combined
 from playtype.features.tables import FeatureTables
 from playtype.features.verdicts import judge_table
-from playtype.features.visits import changes, group_bounds
-from playtype.live.loading import Model
+from playtype.model.classifier import Classifier, compile_model
 from playtype.model.scopes import split_wide
 from playtype.program.compiler import PLAYER_COUNTS
-from playtype.strategies.arrays import Ints
 from playtype.study.schema import FeatureSettings
 
 
@@ -56,27 +55,22 @@ class Play:
         """Each game's player."""
         return self.player[changes(self.game)]
 
-    def verdicts(self, model: Model, *, each_segment: bool = False) -> pd.DataFrame:
-        return judge_table(model.classifier, self.table, self.given, each_row=each_segment)
+    def verdicts(self, model: Classifier, *, each_segment: bool = False) -> pd.DataFrame:
+        return judge_table(model, self.table, self.given, each_row=each_segment)
 
-    def holding(self, model: Model, values: pd.DataFrame) -> tuple[Model, Self]:
+    def holding(self, model: Classifier, values: pd.DataFrame) -> tuple[Classifier, Self]:
         """The model and play in which these features keep each player's value throughout."""
         columns = model.file.columns | dict.fromkeys(values, "number")
         held = values.reindex(self.players).reset_index(drop=True)
         given = pd.concat([self.given.drop(columns=held.columns, errors="ignore"), held], axis=1)
-        return Model(model.file.model_copy(update={"columns": columns})), replace(self, given=given)
+        return compile_model(model.file.model_copy(update={"columns": columns})), replace(self, given=given)
 
 
-def places(owners: Ints) -> Ints:
-    """Each item's place, from 0, among its owner's. Owners are numbered from 0, in order."""
-    return np.asarray(np.arange(len(owners)) - group_bounds(owners)[owners])
-
-
-def features_of(model: Model) -> dict[str, FeatureSettings]:
+def features_of(model: Classifier) -> dict[str, FeatureSettings]:
     return model.file.definitions.features if model.file.definitions else {}
 
 
-def rules_testing(model: Model, feature: str) -> list[int]:
+def rules_testing(model: Classifier, feature: str) -> list[int]:
     rules = enumerate(model.file.rule_set.rules, 1)
     return [number for number, rule in rules if any(test.feature == feature for test in rule.conditions)]
 
@@ -105,3 +99,8 @@ def _player_value(tables: FeatureTables, name: str, features: Mapping[str, Featu
     player, players = pd.factorize(rows["player"])
     over = features[feature].over if feature in features else "mean"
     return pd.Series(combined(rows[feature].to_numpy(float)[None], [over], group_bounds(player))[0], players)
+
+
+def class_codes(names: pd.Series, classes: Sequence[str]) -> Ints:
+    """Each one's place among the classes; -1 for a missing label or an undecided verdict."""
+    return np.asarray(pd.Index(classes).get_indexer(names))

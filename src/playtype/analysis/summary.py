@@ -8,13 +8,7 @@ get no mean. ``findings`` are plain sentences, the main one first; they include 
 
 from typing import Literal, TypedDict
 
-
-class Correlation(TypedDict):
-    players: int
-    pearson: float
-    pearson_p: float | None
-    spearman: float
-    spearman_p: float | None
+from playtype.stats.correlation import Correlation
 
 
 class HypothesisTest(TypedDict):

@@ -13,21 +13,19 @@ from typing import Any, Self
 
 import pandas as pd
 
-from playtype.api.options import with_options
-from playtype.errors import PlaytypeError
+from playtype.common.errors import PlaytypeError
 from playtype.features.extraction import AnyLog, Extraction, extracting, is_excluded, warn_of_unused
 from playtype.features.meaning import describe_columns
 from playtype.features.tables import FeatureTables
 from playtype.logs.log import open_log
-from playtype.logs.people import People
-from playtype.logs.players import read_people
-from playtype.logs.table import read_table
+from playtype.players.people import People
+from playtype.players.reading import read_people
+from playtype.players.ready_table import read_table
 from playtype.program.compiler import Program
 from playtype.program.definitions import for_anyone
 from playtype.program.syntax import ExpressionError, columns_in
+from playtype.study.options import with_options
 from playtype.study.schema import LogMapping, StudySettings
-
-FilePath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -94,7 +92,7 @@ class Inputs:
             raise PlaytypeError(
                 "Spark is not installed. Install playtype with its spark extra: pip install '.[spark]'."
             )
-        from playtype.logs.spark_files import open_on_spark
+        from playtype.logs.spark.spark_files import open_on_spark
 
         return open_on_spark(source, mapping, self.master, ignore)
 

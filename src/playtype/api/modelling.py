@@ -6,12 +6,12 @@ from itertools import product
 
 import pandas as pd
 
+from playtype.api.model import Model
 from playtype.api.study import Study
 from playtype.features.tables import FeatureInfo
 from playtype.features.verdicts import judge_players, judge_table
-from playtype.live.loading import Model
 from playtype.model.file import SCOPES, VOTES, ModelFile, Setting
-from playtype.model.rules import RuleSet
+from playtype.model.rule_set import RuleSet
 from playtype.model.scopes import Scope, split_wide
 from playtype.model.votes import Vote
 from playtype.program.check import FieldType

@@ -8,10 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from playtype.api.folder import Writer, write_folder
+from playtype.api.model import Model
 from playtype.api.study import with_player_column
-from playtype.live.loading import Model
-from playtype.output import write_csv
+from playtype.common.result_folder import Writer, write_folder
+from playtype.common.spreadsheets import write_csv
 
 INDEX = "results.json"
 FILES = ("report.html", "features.csv", "players.csv", "rules.csv", "model.json")

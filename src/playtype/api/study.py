@@ -9,25 +9,25 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 import pandas as pd
 
-from playtype.api.fitting import fitted_to
-from playtype.api.inputs import FilePath, Inputs
-from playtype.errors import PlaytypeError
+from playtype.api.inputs import Inputs
+from playtype.api.model import Model, as_model
+from playtype.api.model_inputs import fitted_to
+from playtype.common.errors import PlaytypeError
+from playtype.common.writing import FilePath
 from playtype.features.extraction import Extraction, is_excluded
 from playtype.features.meaning import segment_word
 from playtype.features.tables import FeatureTables
 from playtype.features.tabulate import by_player, by_segment, gathered, left_on_cluster, tabulate
-from playtype.live.loading import Model, as_model
-from playtype.logs.people import People
+from playtype.players.people import People
 from playtype.program.compiler import PLAYER_COUNTS, Program, compile_program
 from playtype.program.definitions import definitions_of
 from playtype.study.loading import read_settings
-from playtype.study.schema import StudySettings
+from playtype.study.schema import Method, StudySettings
 
 if TYPE_CHECKING:
     from playtype.api.results import Results
 
 By = Literal["player", "segment"]
-Method = Literal["default", "paper"]
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Study:
         self, model: Model | FilePath, by: By = "player", *, distributed: bool = False
     ) -> pd.DataFrame:
         """The model's ``prediction``, ``score`` and ``rules`` for each player, or as each segment ended."""
-        from playtype.api.classify import classify_table, verdict_layout
+        from playtype.api.classification import classify_table, verdict_layout
 
         _check_by(by)
         model = as_model(model)
@@ -142,7 +142,7 @@ class Study:
         ``k`` fixes the number of strategies, and ``names`` renames them. ``setting`` changes the scopes and
         votes that the model ships with.
         """
-        from playtype.api.analyze import Choices, analyze
+        from playtype.api.pipeline import Choices, analyze
 
         return analyze(self, Choices(method, k, max_conditions, dict(names or {}), dict(setting or {}), seed))
 

@@ -9,22 +9,22 @@ from pathlib import Path
 import pandas as pd
 
 from playtype import __version__
-from playtype.analysis.absent import absences, events_named, probes
-from playtype.analysis.newcomers import NewPlayers
 from playtype.analysis.overview import changed_types, overview
 from playtype.analysis.summary import ValidationInput, ValidationSummary
-from playtype.analysis.validation import try_settings
-from playtype.api.classify import given_columns
-from playtype.api.fitting import fitted_to
-from playtype.api.folder import Writer, write_folder
-from playtype.api.inputs import FilePath
+from playtype.analysis.validation.missing_inputs import absences, events_named, probes
+from playtype.analysis.validation.new_players import NewPlayers
+from playtype.analysis.validation.trial import try_settings
+from playtype.api.classification import given_columns
+from playtype.api.model import Model, as_model
+from playtype.api.model_inputs import fitted_to
 from playtype.api.study import Measured, Study, with_player_column
-from playtype.errors import PlaytypeError
-from playtype.live.loading import Model, as_model
-from playtype.logs.people import People
-from playtype.output import write_csv
+from playtype.common.errors import PlaytypeError
+from playtype.common.progress import logger
+from playtype.common.result_folder import Writer, write_folder
+from playtype.common.spreadsheets import write_csv
+from playtype.common.writing import FilePath
+from playtype.players.people import People
 from playtype.program.compiler import compile_program
-from playtype.progress import logger
 from playtype.study.schema import AnalysisSettings, FeatureSettings, PlayersSettings
 
 INDEX = "validation.json"
@@ -71,22 +71,27 @@ def validate(
     the accuracy, and the new players are checked for drift.
     """
     model = as_model(model)
-    named, classes = events_named(model), model.file.rule_set.classes
-    study = _with_features(study, model, probes(model, named))
+    named, classes = events_named(model.classifier), model.file.rule_set.classes
+    study = _with_features(study, model, probes(model.classifier, named))
     tables, account = _measured(study).tables, study.measured().account
     is_table, checked = tables.segments is None, training is not None
     given = given_columns(study) if is_table or model.file.columns else None
-    new, drift = NewPlayers(model, tables, given, _people(study, model)), None
-    absent = absences(model, named, tables.segments, new.values)
+    new, drift = NewPlayers(model.classifier, tables, given, _people(study, model)), None
+    absent = absences(model.classifier, named, tables.segments, new.values)
     if training is not None:
         has_ids = not is_table or study.inputs.whole_table.index.name is not None
         drift = new.set_against(
             Path(training), study.settings.analysis.required_segments, named=has_ids, seed=seed
         )
     scores = None if new.scores is None else new.scores.mask(new.trained_on, axis=0)
-    trial = try_settings(new.play, model, new.labels.where(new.scored), scores, seed)
+    trial = try_settings(new.play, model.classifier, new.labels.where(new.scored), scores, seed)
     course = overview(
-        tables, new.labels if new.labels.notna().any() else None, model, study.settings, account, given
+        tables,
+        new.labels if new.labels.notna().any() else None,
+        model.classifier,
+        study.settings,
+        account,
+        given,
     )
     parts = drift, course["game_length"], course["trends"], course["type_changes"]
     read = ValidationInput(
@@ -129,7 +134,7 @@ def validate(
         ],
     )
     flags = {"label": new.labels, "scored": new.scored} | ({"trained_on": new.trained_on} if checked else {})
-    players = trial.players.assign(**flags).join(changed_types(tables, model, given))
+    players = trial.players.assign(**flags).join(changed_types(tables, model.classifier, given))
     return Validation(summary, with_player_column(players))
 
 

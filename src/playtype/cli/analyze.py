@@ -40,8 +40,8 @@ def analyze(
 
 
 def run_analysis(study: "Study", output: Path, figures: bool = False, **choices: Any) -> None:
-    from playtype.api.folder import check_free
     from playtype.api.results import FILES, INDEX
+    from playtype.common.result_folder import check_free
 
     check_free(output, INDEX, FILES)
     for name in FILES:
@@ -58,7 +58,7 @@ def strategies(
     sources: Sources, k: K = None, method: Method = "default", json: Json = False, seed: Seed = 0
 ) -> None:
     """Find the strategies that players follow."""
-    from playtype.api.analyze import Choices, find_strategies
+    from playtype.api.pipeline import Choices, find_strategies
 
     study = sources.study()
     summary = find_strategies(study, study.people(), Choices(method, k=k, seed=seed)).summary
@@ -85,7 +85,7 @@ def rules(
     seed: Seed = 0,
 ) -> None:
     """Learn readable rules for the label or, without one, for the strategies."""
-    from playtype.api.analyze import Choices, learn_rules
+    from playtype.api.pipeline import Choices, learn_rules
 
     study, choices = sources.study(), Choices(method, max_conditions=max_conditions, seed=seed)
     summary = learn_rules(study, study.people(), None, choices, compare=json).summary

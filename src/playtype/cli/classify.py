@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
+from playtype.cli.features import By, TableFile, check_output, write_table, written_by_spark
 from playtype.cli.sources import ModelPath, Sources, takes_study
-from playtype.cli.tables import By, TableFile, check_output, write_table, written_by_spark
-from playtype.errors import PlaytypeError
-from playtype.progress import logger
+from playtype.common.errors import PlaytypeError
+from playtype.common.progress import logger
 
 
 @takes_study
@@ -24,7 +24,7 @@ def classify(
     ] = None,
 ) -> None:
     """Give a model's verdicts on logs; with - as the source, on live JSON lines."""
-    from playtype.live.loading import load_model
+    from playtype.api.model import load_model
 
     loaded = load_model(model)
     if sources.paths != ["-"]:

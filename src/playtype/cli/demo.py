@@ -21,11 +21,11 @@ def demo(
     seed: Seed = 0,
 ) -> None:
     """Write an example study with simulated players, and analyse it."""
-    from playtype.api.folder import check_free
     from playtype.api.results import FILES, INDEX
     from playtype.api.study import Study
-    from playtype.testbed import arcade, investigation
-    from playtype.testbed import simulate as maze
+    from playtype.common.result_folder import check_free
+    from playtype.testbed.simulations import arcade, investigation
+    from playtype.testbed.simulations import maze_study as maze
 
     check_free(output, INDEX, FILES)
     game = {"investigation": investigation, "arcade": arcade, "maze": maze}[name]

@@ -7,15 +7,15 @@ from typing import Annotated
 import typer
 
 from playtype import __version__
-from playtype.cli import analyze, classify, demo, models, survey, tables, testbed, validate
+from playtype.cli import analyze, classify, demo, features, models, survey, testbed, validate
 from playtype.cli.terminal import printable, reporting
-from playtype.errors import PlaytypeError
+from playtype.common.errors import PlaytypeError
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 for command in (
-    *(demo.demo, analyze.analyze, tables.init, tables.features, analyze.strategies, analyze.rules),
+    *(demo.demo, analyze.analyze, features.init, features.features, analyze.strategies, analyze.rules),
     *(classify.classify, validate.validate, models.tune, models.export, survey.survey),
 ):
     app.command()(command)

@@ -8,8 +8,8 @@ import typer
 
 from playtype.cli.sources import ModelPath
 from playtype.cli.terminal import say
-from playtype.errors import PlaytypeError
-from playtype.output import check_new, replacing
+from playtype.common.errors import PlaytypeError
+from playtype.common.writing import check_new, replacing
 
 Language = Literal["csharp", "cpp", "javascript", "gdscript", "lua", "python"]
 
@@ -34,7 +34,7 @@ def tune(
     ] = None,
 ) -> None:
     """Choose the scopes and votes that a model ships with."""
-    from playtype.live.loading import load_model
+    from playtype.api.model import load_model
 
     check_new(output)
     changes = {
@@ -59,8 +59,8 @@ def export(
     ] = None,
 ) -> None:
     """Write the whole classifier, features included, as one source file for a game engine."""
-    from playtype.export.languages import export as printed
-    from playtype.live.loading import load_model
+    from playtype.api.model import load_model
+    from playtype.export.exporting import export as printed
 
     named = output is not None and not output.is_dir()
     files = printed(load_model(model).classifier, to, output.name if output and named else None)

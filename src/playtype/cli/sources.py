@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from playtype.errors import PlaytypeError
-from playtype.progress import logger
+from playtype.common.errors import PlaytypeError
+from playtype.common.progress import logger
 
 if TYPE_CHECKING:
     from playtype.api.study import Study

@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from playtype.errors import PlaytypeError
-from playtype.output import check_new, write_csv
-from playtype.progress import logger
+from playtype.common.errors import PlaytypeError
+from playtype.common.progress import logger
+from playtype.common.spreadsheets import write_csv
+from playtype.common.writing import check_new
 
 
 def survey(

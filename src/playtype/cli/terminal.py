@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from playtype.progress import Advance, logger, shown_by
+from playtype.common.progress import Advance, logger, shown_by
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -10,7 +10,7 @@ import typer
 
 from playtype.cli.sources import Seed
 from playtype.cli.terminal import say
-from playtype.errors import PlaytypeError
+from playtype.common.errors import PlaytypeError
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Run the maze study, with people or with bots."
@@ -45,22 +45,22 @@ def serve(
             "The test bed's server needs playtype's testbed extra. In playtype's folder, run:"
             " pip install '.[testbed]'"
         )
-    from playtype.testbed import server
-    from playtype.testbed.judge import load_maze_model
-    from playtype.testbed.lab import Lab
     from playtype.testbed.records import Protocol
-    from playtype.testbed.store import Store
+    from playtype.testbed.server import app
+    from playtype.testbed.server.judge import load_maze_model
+    from playtype.testbed.server.lab import Lab
+    from playtype.testbed.server.study_folder import StudyFolder
 
     protocol = Protocol(practice_games=practice_games, test_games=test_games, min_levels=min_levels)
     judged_by = load_maze_model(model) if model else None
-    with server.listen(host, port) as listener:
-        store = None if free_play else Store(output)
-        say(f"The test bed is at {server.address(listener)} (Ctrl+C stops it).")
+    with app.listen(host, port) as listener:
+        store = None if free_play else StudyFolder(output)
+        say(f"The test bed is at {app.address(listener)} (Ctrl+C stops it).")
         if store:
             say(f"Participants first read {store.briefing_path}: put your own study's details in it.")
             say(f"At any time, run: playtype analyze {shlex.quote(str(store.study_path))}")
         sys.stdout.flush()
-        server.run(Lab(store, protocol, judged_by, seed), listener)
+        app.run(Lab(store, protocol, judged_by, seed), listener)
 
 
 @app.command()
@@ -71,7 +71,7 @@ def simulate(
     seed: Seed = 0,
 ) -> None:
     """Run the same study with simulated players."""
-    from playtype.testbed.simulate import simulate
+    from playtype.testbed.simulations.maze_study import simulate
 
     study = simulate(output, count=count, seed=seed, test_games=test_games)
     say(f"Simulated {count} players. Next, run: playtype analyze {shlex.quote(str(study))}")

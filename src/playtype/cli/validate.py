@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from playtype.analysis.summary import SettingResult, ValidationSummary
 from playtype.cli.sources import Json, ModelPath, Seed, Sources, takes_study
 from playtype.cli.terminal import say, say_json
-from playtype.progress import logger
+from playtype.common.progress import logger
 
 if TYPE_CHECKING:
+    from playtype.analysis.summary import SettingResult, ValidationSummary
     from playtype.api.study import Study
 
 
@@ -36,7 +36,7 @@ def run_validation(
     model: Path, study: "Study", training: Path | None, output: Path | None, *, json: bool = False, seed: int
 ) -> None:
     from playtype.api import validation
-    from playtype.api.folder import check_free
+    from playtype.common.result_folder import check_free
 
     if output:
         check_free(output, validation.INDEX, validation.FILES)
@@ -52,7 +52,7 @@ def run_validation(
         say(*_lines(found.summary), *[""] * bool(report), *report)
 
 
-def _lines(summary: ValidationSummary) -> list[str]:
+def _lines(summary: "ValidationSummary") -> list[str]:
     lines = ["The players are simulated."] * summary["simulated"] + summary["findings"]
     if summary["choice"]:
         results = summary["settings"] + summary["combinations"]
@@ -69,7 +69,7 @@ def _lines(summary: ValidationSummary) -> list[str]:
     return lines
 
 
-def _row(result: SettingResult, width: int) -> str:
+def _row(result: "SettingResult", width: int) -> str:
     found = result["accuracy"]
     assert found and found["interval"]
     interval = "{:.0%} to {:.0%}".format(*found["interval"])

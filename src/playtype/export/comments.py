@@ -3,7 +3,7 @@
 import textwrap
 
 from playtype.model.file import ModelFile
-from playtype.model.wording import rule_words
+from playtype.model.rule_text import rule_words
 
 WIDTH = 100
 

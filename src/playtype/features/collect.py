@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from playtype.errors import PlaytypeError
-from playtype.features.arrays import Indices, fold
-from playtype.features.runner import Segments
-from playtype.features.visits import group_bounds
-from playtype.features.vocabulary import Floats, Vocabulary
-from playtype.logs.shelf import Kept, Shelf, stacked
+from playtype.common.arrays import Floats, Ints, group_bounds
+from playtype.common.errors import PlaytypeError
+from playtype.common.spill import Spill, Stored, stacked
+from playtype.features.engine.runner import Segments
+from playtype.features.engine.vectorised import fold
+from playtype.features.engine.vocabulary import Vocabulary
 from playtype.model.scopes import over_segments
 from playtype.program import ops
 from playtype.program.stage import Builder, Stage
@@ -32,8 +32,8 @@ class Pieces:
     def __init__(self, columns: Sequence[str]) -> None:
         self._columns = list(columns)
         self._keys: list[pd.DataFrame] = []
-        self._shelf = Shelf()
-        self._values: list[Kept] = []
+        self._shelf = Spill()
+        self._values: list[Stored] = []
 
     def add(self, keys: Keys, values: Floats) -> None:
         self._keys.append(pd.DataFrame(keys))
@@ -61,7 +61,7 @@ def _stage(over: Over) -> Stage:
     return builder.stage({"value": over_segments(builder, "value", over, _VALUE)})
 
 
-def combined(values: Floats, overs: Sequence[Over], bounds: Indices, rows: Indices | None = None) -> Floats:
+def combined(values: Floats, overs: Sequence[Over], bounds: Ints, rows: Ints | None = None) -> Floats:
     """Each feature over each stretch of segments, as its ``over`` says."""
     result = np.empty((len(overs), len(bounds) - 1))
     for over in set(overs):

@@ -5,20 +5,20 @@ from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from playtype.errors import PlaytypeError, did_you_mean
-from playtype.features.automatic import candidate_fields, propose
-from playtype.features.census import Census
-from playtype.features.runner import Runner, Segments, Tally, fields_read
+from playtype.common.errors import PlaytypeError, did_you_mean
+from playtype.common.progress import logger, working
+from playtype.features.automatic.census import Census
+from playtype.features.automatic.proposal import candidate_fields, propose
+from playtype.features.engine.runner import Runner, Segments, Tally, fields_read
 from playtype.logs.batch import Batch
 from playtype.logs.casts import as_name
 from playtype.logs.log import Events, Log, UnknownField
 from playtype.program.check import BUILT_IN
 from playtype.program.compiler import PLAYER_COUNTS, Program, compile_program
-from playtype.progress import logger, working
 from playtype.study.schema import FeatureSettings
 
 if TYPE_CHECKING:
-    from playtype.logs.spark import SparkEvents, SparkLog
+    from playtype.logs.spark.spark_log import SparkEvents, SparkLog
 
 AnyLog: TypeAlias = "Log | SparkLog"
 AnyEvents: TypeAlias = "Events | SparkEvents"

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from playtype.errors import PlaytypeError
+from playtype.common.arrays import Floats
+from playtype.common.errors import PlaytypeError
 from playtype.features.collect import Keys, Pieces, Wide, activity, combined, wide_rows
+from playtype.features.engine.runner import Segments, Tally
 from playtype.features.extraction import Extraction, is_excluded
 from playtype.features.meaning import describe
-from playtype.features.runner import Segments, Tally
 from playtype.features.tables import FeatureTables
-from playtype.features.vocabulary import Floats
 from playtype.logs.batch import Batch
 from playtype.logs.log import Events
 from playtype.program.compiler import PLAYER_COUNTS, Program

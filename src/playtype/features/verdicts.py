@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from playtype.errors import PlaytypeError, did_you_mean
-from playtype.features.arrays import fold, fold_branches
-from playtype.features.runner import Segments
-from playtype.features.visits import as_each_ended, changes, group_bounds
-from playtype.features.vocabulary import Vocabulary
+from playtype.common.arrays import changes, group_bounds
+from playtype.common.errors import PlaytypeError, did_you_mean
+from playtype.events.values import as_text
+from playtype.features.engine.runner import Segments
+from playtype.features.engine.vectorised import fold, fold_branches
+from playtype.features.engine.visits import as_each_ended
+from playtype.features.engine.vocabulary import Vocabulary
 from playtype.logs.batch import Coded
 from playtype.model.classifier import Classifier, column_input
 from playtype.model.scopes import SEGMENT
@@ -20,7 +22,6 @@ from playtype.model.votes import UNDECIDED
 from playtype.program import ops
 from playtype.program.compiler import NEW_SESSION
 from playtype.program.ops import Node
-from playtype.study.values import as_text
 
 Columns = dict[str, NDArray[Any]]
 
@@ -79,7 +80,7 @@ def _given(
     classifier: Classifier, given: pd.DataFrame | None, players: NDArray[Any], vocabulary: Vocabulary
 ) -> dict[Node, NDArray[Any]]:
     inputs = {}
-    for name, type in classifier.model.columns.items():
+    for name, type in classifier.file.columns.items():
         if given is None or name not in given:
             hint = (
                 " Give it with --players or --table." if given is None else did_you_mean(name, given.columns)
@@ -100,7 +101,7 @@ def _coded(column: pd.Series, vocabulary: Vocabulary) -> NDArray[Any]:
 
 
 def _verdicts(classifier: Classifier, outputs: Mapping[str, NDArray[Any]]) -> Columns:
-    rule_set = classifier.model.rule_set
+    rule_set = classifier.file.rule_set
     labels = np.array([*rule_set.classes, UNDECIDED], dtype=object)[outputs["label"].astype(int)]
     fired = np.zeros((len(labels), len(rule_set.rules) + 1), dtype=bool)
     for number in range(1, fired.shape[1]):

@@ -11,8 +11,9 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from playtype.errors import PlaytypeError
-from playtype.learners.coding import Coding, Floats, Ints
+from playtype.common.arrays import Floats, Ints
+from playtype.common.errors import PlaytypeError
+from playtype.learners.coding import Coding
 
 
 @lru_cache(maxsize=4)
@@ -60,7 +61,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_ = X.shape[1]
             self.coding_ = Coding(_column_names(X.shape[1]), {})
-            values = np.array(X.T, np.float64, order="C")
+            values: Floats = np.array(X.T, np.float64, order="C")
         else:
             table = _as_frame(X)
             validate_data(self, X, y, skip_check_array=True)

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from playtype.common.arrays import Floats, Ints
+
 Rows = NDArray[np.int32]
-Flags = NDArray[np.bool_]
 
 MAX_TEXTS = 100
 """A text column's rarer values share one code, since the search for subsets is cubic in their number."""

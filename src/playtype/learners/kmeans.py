@@ -9,8 +9,9 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
+from playtype.common.arrays import Floats, Ints
 from playtype.learners.base import TableClassifier, require
-from playtype.learners.coding import Floats, Ints, spread_texts
+from playtype.learners.coding import spread_texts
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from playtype.common.arrays import Floats
 from playtype.learners.base import TableClassifier, require
-from playtype.learners.coding import Floats
 from playtype.learners.kmeans import Centres
 
 RIDGE = 0.01

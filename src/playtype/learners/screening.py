@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import stats
 
-from playtype.learners.coding import Floats, Ints, spread_texts
+from playtype.common.arrays import Floats, Ints
+from playtype.learners.coding import spread_texts
 
 
 def _f_test(columns: Floats, labels: Ints) -> Floats:

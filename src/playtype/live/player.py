@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from playtype.errors import PlaytypeError
-from playtype.study.values import as_number, as_seconds, as_text, plain_name
+from playtype.common.errors import PlaytypeError
+from playtype.events.values import as_number, as_seconds, as_text, plain_name
 
 STATE_FORMAT = 1
 State = tuple[Any, ...]

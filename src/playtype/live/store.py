@@ -3,22 +3,29 @@
 import json
 import sqlite3
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any, Protocol
 
-from playtype.errors import PlaytypeError
-from playtype.live.loading import Model
+from playtype.common.errors import PlaytypeError
 from playtype.live.player import Player
+from playtype.model.file import ModelFile
 
 STORE_FORMAT = 1
 PLAYERS_IN_MEMORY = 10_000
 _APPLICATION_ID = int.from_bytes(b"PLTY")
 
 
+class LiveModel(Protocol):
+    file: ModelFile
+
+    def player(self, state: Mapping[str, Any] | None = None) -> Player: ...
+
+
 class Store:
     """With no file, idle players go to a temporary database that SQLite removes."""
 
-    def __init__(self, model: Model, file: Path | None, capacity: int = PLAYERS_IN_MEMORY) -> None:
+    def __init__(self, model: LiveModel, file: Path | None, capacity: int = PLAYERS_IN_MEMORY) -> None:
         self._model, self._capacity, self.durable = model, capacity, file is not None
         self._recent: OrderedDict[str, Player] = OrderedDict()
         self._changed: set[str] = set()

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from io import BufferedIOBase
 from typing import TextIO
 
-from playtype.errors import PlaytypeError
+from playtype.common.errors import PlaytypeError
+from playtype.common.progress import logger
+from playtype.events.values import as_text
 from playtype.live.player import Verdict
 from playtype.live.store import Store
-from playtype.progress import logger
-from playtype.study.values import as_text
 
 MAX_LINE_BYTES = 2**20
 

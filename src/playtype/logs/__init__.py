@@ -1,1 +1,1 @@
-"""Files and frames, read as one stream of events; tables of players."""
+"""Files and frames, read as one stream of events."""

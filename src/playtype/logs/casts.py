@@ -13,15 +13,13 @@ from contextlib import suppress
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 from pyarrow import types
 
-from playtype.logs import engine
-from playtype.study.values import MISSING_WORDS, as_number, as_seconds, as_text, plain_name
+from playtype.common.arrays import Flags, Floats
+from playtype.events.values import MISSING_WORDS, as_number, as_seconds, as_text, plain_name
+from playtype.logs import sql_engine
 
-Mask = NDArray[np.bool_]
-Floats = NDArray[np.float64]
-Parsed = tuple[Floats, Mask | None]
+Parsed = tuple[Floats, Flags | None]
 """Values with NaN for missing, and which of them would not parse, if any."""
 
 CLOCK_START = 1e8
@@ -56,7 +54,7 @@ def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
-def flags(mask: pa.Array) -> Mask:
+def flags(mask: pa.Array) -> Flags:
     return np.asarray(mask.fill_null(False))
 
 
@@ -73,8 +71,8 @@ def spelled(column: pa.Array) -> pa.Array:
     if kind == pa.json_():
         return column.storage
     if types.is_nested(kind):
-        with suppress(engine.QueryError):  # DuckDB lacks a few of Arrow's types
-            return engine.select("select to_json(x)::varchar from given", {"x": column})[0]
+        with suppress(sql_engine.QueryError):  # DuckDB lacks a few of Arrow's types
+            return sql_engine.select("select to_json(x)::varchar from given", {"x": column})[0]
     if types.is_nested(kind) or types.is_interval(kind) or isinstance(kind, pa.BaseExtensionType):
         return pa.array(map(as_text, column.to_pylist()), pa.string())
     if types.is_decimal(kind) and kind.scale:  # a long id must keep the digits that a double would lose
@@ -112,7 +110,7 @@ def texts(column: pa.Array, clean: Callable[[str], str | None] = as_text) -> pa.
     return pc.replace_with_mask(cells, odd, cleaned.take(coded.indices))
 
 
-def _may_need_cleaning(cells: pa.Array) -> Mask:
+def _may_need_cleaning(cells: pa.Array) -> Flags:
     """Cells with a space at either end, a word for missing, an accent, a bracket, or zeros after a point."""
     odd = flags(pc.is_in(cells, _ODD_WORDS))
     if len(cells) == cells.null_count:

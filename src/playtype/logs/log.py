@@ -9,22 +9,22 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from playtype.errors import PlaytypeError
-from playtype.logs import clocks
-from playtype.logs.columnar import Frame
-from playtype.logs.events import Events
-from playtype.logs.files import find_files
-from playtype.logs.guess import resolve
-from playtype.logs.layout import is_unnamed
-from playtype.logs.mapper import KEYS, Mapper
-from playtype.logs.margins import events_only
-from playtype.logs.names import UnknownField, find, listing, no_such, routes
-from playtype.logs.presets import PRESETS
-from playtype.logs.reading import file_fields, merged, placed
-from playtype.logs.sample import FieldSample, Sample
-from playtype.logs.selection import check_columns, select_logs
-from playtype.logs.source import INTERNAL, Source, TextSource
-from playtype.progress import Advance, logger, working
+from playtype.common.errors import PlaytypeError
+from playtype.common.progress import Advance, logger, working
+from playtype.events.field_paths import UnknownField, find, listing, no_such, routes
+from playtype.events.presets import PRESETS
+from playtype.logs.detect import time_formats
+from playtype.logs.detect.column_roles import resolve
+from playtype.logs.detect.log_files import check_columns, select_logs
+from playtype.logs.detect.sample import FieldSample, Sample
+from playtype.logs.formats.files import find_files
+from playtype.logs.formats.frames import Frame
+from playtype.logs.formats.header import is_unnamed
+from playtype.logs.formats.source import INTERNAL, Source, TextSource
+from playtype.logs.formats.summary_rows import events_only
+from playtype.logs.mapping.mapper import KEYS, Mapper
+from playtype.logs.mapping.positions import file_fields, merged, placed
+from playtype.logs.stored_events import Events
 from playtype.study.schema import LogMapping
 
 __all__ = ["Events", "FieldSample", "Log", "UnknownField", "open_log"]
@@ -75,7 +75,7 @@ class Log:
         check_columns(sources, self.mapper())
         self._check_digits()
         time = self.mapping.time and self._sample.values(self.mapping.time, self.mapping.columns)
-        self.clock = bool(time) and clocks.is_clock(time, self.mapping.time_unit)
+        self.clock = bool(time) and time_formats.is_clock(time, self.mapping.time_unit)
         """Whether its times are dates, by which sessions can be ordered."""
         self._announce(given)
 

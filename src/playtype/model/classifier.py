@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from playtype.errors import PlaytypeError
+from playtype.common.errors import PlaytypeError
 from playtype.model.file import ModelFile
 from playtype.model.scopes import Scope, Scopes, over_segments, player_count
 from playtype.model.votes import class_scores, decide, holds, mean_scores
@@ -22,7 +22,7 @@ class Classifier:
     it fires now, under any of the setting's scopes.
     """
 
-    model: ModelFile
+    file: ModelFile
     program: Program | None
     verdict: Stage
     values: dict[tuple[Scope, str], Node]
@@ -30,11 +30,15 @@ class Classifier:
     fired: dict[Scope, list[Node]]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return compile_model, (self.model,)
+        return compile_model, (self.file,)
+
+    def with_setting(self, **changes: Any) -> "Classifier":
+        """The same rules with other ``scopes``, ``votes``, or any key of the ``Setting``."""
+        return compile_model(self.file.with_setting(changes))
 
     def on_events(self, purpose: str) -> Program:
         """The program, provided that events alone are enough for a verdict."""
-        if self.program is None or self.model.columns:
+        if self.program is None or self.file.columns:
             source = "a ready table" if self.program is None else "players' attributes"
             raise PlaytypeError(
                 f"This model's rules test {source}, which events do not carry, so it cannot {purpose}."

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Self, get_args
 
 from pydantic import Field, model_validator
 
-from playtype.errors import PlaytypeError
-from playtype.model.rules import RuleSet
+from playtype.common.errors import PlaytypeError
+from playtype.model.rule_set import RuleSet
 from playtype.model.scopes import Scope, split_wide
 from playtype.model.votes import Vote
 from playtype.program.check import FieldType
@@ -78,6 +78,9 @@ class ModelFile(Section):
                 ):
                     raise ValueError(f"the test '{test}' does not suit the type of {name!r}")
         return self
+
+    def with_setting(self, changes: Mapping[str, Any]) -> Self:
+        return self.model_copy(update={"setting": self.setting.changed(changes)})
 
     @property
     def fingerprint(self) -> str:

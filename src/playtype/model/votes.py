@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial, reduce
 from typing import Literal
 
-from playtype.model.rules import Condition, RuleSet
+from playtype.model.rule_set import Condition, RuleSet
 from playtype.program import ops
 from playtype.program.ops import ZERO, Node, call
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from playtype.events.values import MISSING_WORDS
 from playtype.program.syntax import AGGREGATES, HISTORY, MAX_DEPTH, Term
-from playtype.study.values import MISSING_WORDS
 
 FieldType = Literal["number", "text"]
 BUILT_IN: dict[str, FieldType] = {

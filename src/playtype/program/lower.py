@@ -5,12 +5,12 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
+from playtype.events.values import plain_name
 from playtype.program import aggregates, history, ops
 from playtype.program.check import Checker
 from playtype.program.ops import Node
 from playtype.program.stage import Builder
 from playtype.program.syntax import AGGREGATES, HISTORY, Term
-from playtype.study.values import plain_name
 
 _OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
 _TESTS = {*_OPPOSITE, "and", "or", "not", "between", "in", "is_null", "is", "like"}

@@ -8,8 +8,8 @@ from typing import Any
 import sqlglot
 from sqlglot import exp
 
-from playtype.errors import PlaytypeError, did_you_mean
-from playtype.study.values import normal_form
+from playtype.common.errors import PlaytypeError, did_you_mean
+from playtype.events.values import normal_form
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 100

@@ -12,19 +12,19 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from playtype.analysis.summary import ValidationSummary
-from playtype.report.chart import Chart
-from playtype.report.colours import Group, class_groups, group_named, strategy_groups
-from playtype.report.differences import difference_exhibits
-from playtype.report.drift import drift_exhibits
+from playtype.common.text import counted, listed, p_words
+from playtype.report.charts.chart import Chart
+from playtype.report.charts.colours import Group, class_groups, group_named, strategy_groups
+from playtype.report.charts.number_formats import amount, capital, count, decimal, roughly, share
 from playtype.report.exhibits import Exhibit
-from playtype.report.hypotheses import hypothesis_exhibits
-from playtype.report.numbers import amount, capital, count, decimal, roughly, share
-from playtype.report.play import play_exhibits
-from playtype.report.record import input_exhibits, record_exhibits
-from playtype.report.rules import rule_exhibits
-from playtype.report.strategies import strategy_exhibits
-from playtype.report.validation import validation_exhibits
-from playtype.wording import counted, listed, p_words
+from playtype.report.sections.differences import difference_exhibits
+from playtype.report.sections.drift import drift_exhibits
+from playtype.report.sections.hypotheses import hypothesis_exhibits
+from playtype.report.sections.over_time import play_exhibits
+from playtype.report.sections.performance import validation_exhibits
+from playtype.report.sections.provenance import input_exhibits, record_exhibits
+from playtype.report.sections.rules import rule_exhibits
+from playtype.report.sections.strategies import strategy_exhibits
 
 Summary = Mapping[str, Any]
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from playtype.output import inert
-from playtype.report.colours import Group
-from playtype.report.numbers import Show
+from playtype.common.spreadsheets import inert
+from playtype.report.charts.colours import Group
+from playtype.report.charts.number_formats import Show
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 import numpy as np
 
-from playtype.learners.coding import Coding, Flags, Floats
-from playtype.learners.tree import Tree
-from playtype.model.rules import Condition
+from playtype.common.arrays import Flags, Floats
+from playtype.learners.coding import Coding
+from playtype.learners.trees.tree import Tree
+from playtype.model.rule_set import Condition
 
 _EXACT = Context(prec=60)
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from playtype.errors import PlaytypeError
+from playtype.common.errors import PlaytypeError
+from playtype.common.progress import logger
 from playtype.learners.coding import Coding, as_numbers, as_texts
-from playtype.progress import logger
 from playtype.rules.samples import FOLDS, Labelled
 
 MAX_CLASSES = 50

@@ -1,9 +1,10 @@
 """What the figures amount to, in sentences that claim no more than the intervals allow."""
 
-from playtype.rules.comparison import FOREST
+from playtype.common.text import counted, listed
+from playtype.rules.evaluate.other_learners import FOREST
 from playtype.rules.samples import FOLDS
-from playtype.rules.summary import RulesSummary, Score
-from playtype.wording import counted, listed
+from playtype.rules.summary import RulesSummary
+from playtype.stats.intervals import Score
 
 
 def findings(summary: RulesSummary) -> list[str]:

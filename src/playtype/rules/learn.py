@@ -7,26 +7,27 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
+from playtype.common.arrays import Ints
+from playtype.common.parallel import one_thread_each
+from playtype.common.progress import Advance, working
 from playtype.features.tables import FeatureInfo
 from playtype.learners.base import require
-from playtype.learners.coding import Ints
 from playtype.model import votes
-from playtype.model.rules import RuleSet
-from playtype.parallel import one_thread_each
-from playtype.progress import Advance, working
-from playtype.rules import comparison
-from playtype.rules.accuracy import held_out_score
-from playtype.rules.best_tree import best_tree
-from playtype.rules.checks import baseline_alone, giveaways
-from playtype.rules.classifier import check_max_conditions
-from playtype.rules.compact import compact_rules
+from playtype.model.rule_set import RuleSet
+from playtype.rules.default.compact_rules import compact_rules
+from playtype.rules.default.estimator import check_max_conditions
+from playtype.rules.descriptions import describe_rule, feature_use, trait_use
 from playtype.rules.eligibility import NoRules, eligible
+from playtype.rules.evaluate import other_learners
+from playtype.rules.evaluate.best_tree import best_tree
+from playtype.rules.evaluate.cross_validation import Judge, cross_validate, held_out_score
+from playtype.rules.evaluate.sanity_checks import baseline_alone, giveaways
 from playtype.rules.findings import findings
 from playtype.rules.matching import UNDECIDED, fires
-from playtype.rules.paper import paper_rules
-from playtype.rules.samples import FOLDS, Judge, Labelled, Sample, count_conditions, cross_validate
-from playtype.rules.summary import LearnerScore, Method, RulesSummary, SettingScore
-from playtype.rules.wording import describe_rule, feature_use, trait_use
+from playtype.rules.paper.tree_rules import paper_rules
+from playtype.rules.samples import FOLDS, Labelled, Sample, count_conditions
+from playtype.rules.summary import LearnerScore, RulesSummary, SettingScore
+from playtype.study.schema import Method
 
 __all__ = ["Learned", "NoRules", "learn"]
 
@@ -95,7 +96,7 @@ def learn(
         # Strategies follow from the features without noise, so ever more rules would pay for themselves.
         max_conditions = max_conditions or _CONDITIONS_A_STRATEGY * len(classes)
     procedure = _Procedure(method, max_conditions)
-    few = players.at_most(comparison.PLAYERS)
+    few = players.at_most(other_learners.PLAYERS)
     with one_thread_each(), working("Learning rules", total=1 + FOLDS * (1 + compare)) as advance:
         sample = procedure.sample(players)
         rule_set, sweep = procedure.fit(sample, players.seed, compare)
@@ -149,7 +150,7 @@ def learn(
             "giveaways": giveaways(few, rule_set.features, info) if beats_chance else [],
             "feature_use": feature_use(rule_set, info),
             "trait_use": trait_use(rule_set, info),
-            "tree": best_tree(few.sample(comparison.FEATURES), few.folds(), info),
+            "tree": best_tree(few.sample(other_learners.FEATURES), few.folds(), info),
             "comparison": learners,
             "comparison_players": len(few.labels),
             "sweep": sweep,
@@ -173,8 +174,8 @@ def _recounted(rule_set: RuleSet, players: Labelled) -> RuleSet:
 def _compared(players: Labelled, held_out: tuple[Ints, float], advance: Advance) -> list[LearnerScore]:
     predicted, conditions = held_out
     ours: LearnerScore = {
-        "learner": comparison.OURS,
+        "learner": other_learners.OURS,
         "conditions": conditions,
         **held_out_score(players.labels, predicted),
     }
-    return [ours, *comparison.compare_learners(players, advance)]
+    return [ours, *other_learners.compare_learners(players, advance)]

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from playtype.learners.coding import Flags, Floats, Ints, as_numbers, as_texts
-from playtype.model.rules import Condition, Rule, RuleSet
+from playtype.common.arrays import Flags, Floats, Ints
+from playtype.learners.coding import as_numbers, as_texts
+from playtype.model.rule_set import Condition, Rule, RuleSet
 
 UNDECIDED = -1
 

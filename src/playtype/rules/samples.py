@@ -1,18 +1,15 @@
 """Labelled players, the folds that test on them, and samples small enough to learn from."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from playtype.learners.coding import Cases, Coding, Floats, Ints
+from playtype.common.arrays import Floats, Ints
+from playtype.learners.coding import Cases, Coding
 from playtype.learners.screening import top_features
-from playtype.model.rules import RuleSet
-from playtype.parallel import ahead
-from playtype.progress import Advance
-from playtype.rules.matching import class_scores, winners
+from playtype.model.rule_set import RuleSet
 
 FOLDS = 5
 
@@ -73,29 +70,6 @@ class Labelled:
             return Sample(values, self.coding, self.labels, self.classes)
         kept = top_features(values, self.coding.levels, self.labels, features, ranks=True)
         return Sample(values[kept], self.coding.only(kept), self.labels, self.classes)
-
-
-Learner = Callable[[Labelled], RuleSet]
-Judge = Callable[[RuleSet, pd.Index], pd.Series]
-"""Gives every player's class, from a rule set and the players that it was learned from."""
-
-
-def cross_validate(
-    players: Labelled, learner: Learner, advance: Advance = lambda amount: None, judge: Judge | None = None
-) -> tuple[Ints, float]:
-    """Each player's class by rules learned without them, and those rule sets' mean number of conditions."""
-    predicted, conditions = np.empty(len(players.labels), np.int64), 0
-    folds = players.folds()
-    rule_sets = ahead(lambda fold: learner(players.only(fold[0])), folds)
-    for (train, test), rule_set in zip(folds, rule_sets, strict=True):
-        if judge:
-            verdicts = judge(rule_set, players.table.index[train])[players.table.index[test]]
-            predicted[test] = pd.Index(players.classes).get_indexer(verdicts)
-        else:
-            predicted[test] = winners(class_scores(rule_set, players.table[rule_set.features].iloc[test]))
-        conditions += count_conditions(rule_set)
-        advance(1)
-    return predicted, conditions / FOLDS
 
 
 def count_conditions(rule_set: RuleSet) -> int:

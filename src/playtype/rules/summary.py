@@ -6,7 +6,8 @@ held-out players unless a field says otherwise. Lists by class follow ``RulesSum
 
 from typing import Literal, TypedDict
 
-Method = Literal["default", "paper"]
+from playtype.stats.intervals import Score
+from playtype.study.schema import Method
 
 
 class ConditionSummary(TypedDict):
@@ -37,12 +38,6 @@ class RuleSummary(TypedDict):
     confidence: float
     """The share of those that it is right about. A training figure, so it flatters."""
     weight: float
-
-
-class Score(TypedDict):
-    balanced_accuracy: float
-    interval: list[float]
-    """The 95% interval: low, high."""
 
 
 class BaselineSummary(Score):

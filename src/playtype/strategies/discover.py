@@ -7,32 +7,39 @@ from types import MappingProxyType
 import numpy as np
 import pandas as pd
 
-from playtype.errors import PlaytypeError, did_you_mean
+from playtype.common.arrays import Floats, Ints
+from playtype.common.errors import PlaytypeError
+from playtype.common.progress import working
+from playtype.common.text import percent
 from playtype.features.tables import FeatureTables
 from playtype.learners.coding import as_numbers
-from playtype.logs.people import People
-from playtype.progress import logger, working
-from playtype.strategies.activity import Activity, measure_activity
-from playtype.strategies.arrays import Floats, Ints, even_sample, share_between
-from playtype.strategies.clustering import Clustering, by_default, by_paper
-from playtype.strategies.columns import column_weights, numeric_only
-from playtype.strategies.describe import profile, sentence, short_names
-from playtype.strategies.differences import compare_attributes
+from playtype.players.people import People
+from playtype.stats.variance import eta_squared
+from playtype.strategies.compare.attribute_differences import compare_attributes
+from playtype.strategies.compare.outcomes import compare_label, compare_outcome
+from playtype.strategies.describe.distinguishing_features import (
+    Distinguishing,
+    distinguishing_features,
+    paper_features,
+)
+from playtype.strategies.describe.naming import renamed, short_names
+from playtype.strategies.describe.player_map import player_map
+from playtype.strategies.describe.profiles import profile, sentence
 from playtype.strategies.findings import findings, restated, structure_text
-from playtype.strategies.outcome import compare_label, compare_outcome
-from playtype.strategies.playermap import player_map
-from playtype.strategies.style import comparable
+from playtype.strategies.methods import Clustering, by_default, by_paper
+from playtype.strategies.prepare.activity import Activity, measure_activity
+from playtype.strategies.prepare.candidate_features import column_weights, numeric_only
+from playtype.strategies.prepare.style_table import comparable
+from playtype.strategies.sampling import even_sample
 from playtype.strategies.summary import (
     Explained,
     FeatureProfile,
-    Method,
     PlayerMap,
     Quitters,
+    StrategiesSummary,
     Strategy,
-    Summary,
 )
-from playtype.strategies.telling import Telling, paper_features, telling_features
-from playtype.wording import percent
+from playtype.study.schema import Method
 
 QUITTERS = "Early quitters"
 _SAMPLE = 5000
@@ -43,7 +50,7 @@ _MOST_STRATEGIES = 50
 class Strategies:
     assignments: pd.DataFrame
     """Each player's ``strategy``, and their ``typicality`` of it from 0 to 1 (missing for early quitters)."""
-    summary: Summary
+    summary: StrategiesSummary
 
 
 def discover(
@@ -72,10 +79,10 @@ def discover(
         telling, drawn = _portrait(tables, found, activity, method)
 
     found_names = short_names(telling.defining, tables.info)
-    *final_names, quitters_name = _renamed([*found_names, QUITTERS], names)
+    *final_names, quitters_name = renamed([*found_names, QUITTERS], names)
     profiles, strategies = _described(tables, found, activity, telling, found_names, final_names)
     progress = None if activity.progress is None else activity.progress[~activity.quit]
-    summary = Summary(
+    summary = StrategiesSummary(
         method=method,
         structure=found.structure,
         structure_text=structure_text(
@@ -123,37 +130,25 @@ def _check(players: int, method: str, k: int | None) -> None:
         raise PlaytypeError(f"Cannot make {k} strategies of {players:,} players. Give --k from 1 to {most}.")
 
 
-def _renamed(found: list[str], names: Mapping[str, str]) -> list[str]:
-    for name in names:
-        if name not in found:
-            logger.warning(
-                f"No strategy is called {name!r}, so it is not renamed.{did_you_mean(name, found)}"
-            )
-    final = [names.get(name, name) for name in found]
-    if repeated := [name for name in final if final.count(name) > 1]:
-        raise PlaytypeError(f"Two strategies would be called {repeated[0]!r}. Give each a name of its own.")
-    return final
-
-
 def _portrait(
     tables: FeatureTables, found: Clustering, activity: Activity, method: Method
-) -> tuple[Telling, PlayerMap | None]:
+) -> tuple[Distinguishing, PlayerMap | None]:
     """The describing features and the map, from a sample that holds some of every strategy."""
     style = found.style
     if not style.names:
-        return Telling([], [[]]), None
+        return Distinguishing([], [[]]), None
     rows = even_sample(style.values, _SAMPLE)
     unseen = ~np.isin(found.labels, found.labels[rows])
     rows = np.concatenate([rows, np.flatnonzero(unseen)])
     labels, scores = found.labels[rows], comparable(style, rows)
-    telling = Telling([], [[]])
+    telling = Distinguishing([], [[]])
     if labels.any():
         players = np.flatnonzero(~activity.quit)[rows]
         raw = pd.DataFrame({name: as_numbers(tables.players[name].iloc[players]) for name in style.names})
         telling = (
             paper_features(raw, labels)
             if method == "paper"
-            else telling_features(raw, scores, labels, tables.info)
+            else distinguishing_features(raw, scores, labels, tables.info)
         )
     shown = [style.names.index(name) for name in telling.features] if found.structure == "groups" else []
     shown = shown if len(shown) > 1 else list(range(len(style.names)))
@@ -165,7 +160,7 @@ def _described(
     tables: FeatureTables,
     found: Clustering,
     activity: Activity,
-    telling: Telling,
+    telling: Distinguishing,
     found_names: list[str],
     names: list[str],
 ) -> tuple[list[FeatureProfile], list[Strategy]]:
@@ -202,7 +197,7 @@ def _figure(value: float) -> float | None:
 
 
 def _explained(values: Floats | None, labels: Ints) -> float | None:
-    return share_between(values, labels) if values is not None and labels.any() else None
+    return eta_squared(values, labels) if values is not None and labels.any() else None
 
 
 def _quitters(activity: Activity, name: str) -> Quitters | None:
@@ -217,7 +212,9 @@ def _quitters(activity: Activity, name: str) -> Quitters | None:
     return Quitters(name=name, size=size, share=share, sentence=text)
 
 
-def _compare_people(summary: Summary, people: People, players: pd.Index, everyone: Ints, seed: int) -> None:
+def _compare_people(
+    summary: StrategiesSummary, people: People, players: pd.Index, everyone: Ints, seed: int
+) -> None:
     names = [strategy["name"] for strategy in summary["strategies"]]
     stayed, labels = players[everyone >= 0], everyone[everyone >= 0]
     attributes = people.attributes.reindex(stayed)

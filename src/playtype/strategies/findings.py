@@ -1,7 +1,8 @@
 """What a summary comes to, in sentences that claim no more than its figures show."""
 
-from playtype.strategies.summary import Comparison, Method, Structure, Summary
-from playtype.wording import listed, percent
+from playtype.common.text import listed, percent
+from playtype.strategies.summary import Comparison, StrategiesSummary, Structure
+from playtype.study.schema import Method
 
 _FEW_PLAYERS = 30
 _RESTATED = 0.5
@@ -51,7 +52,7 @@ def restated(comparisons: list[Comparison]) -> list[str]:
     return names
 
 
-def _stability(summary: Summary) -> list[str]:
+def _stability(summary: StrategiesSummary) -> list[str]:
     stability = summary["stability"]
     if stability is None:
         return []
@@ -64,7 +65,7 @@ def _stability(summary: Summary) -> list[str]:
     return ["The split is unstable: other players would give a different one, so treat it as a rough sketch."]
 
 
-def _cautions(summary: Summary) -> list[str]:
+def _cautions(summary: StrategiesSummary) -> list[str]:
     words = {
         "how far players got": summary["explained"]["progress"],
         "how much they played": summary["explained"]["amount"],
@@ -83,7 +84,7 @@ def _cautions(summary: Summary) -> list[str]:
     return cautions
 
 
-def findings(summary: Summary) -> list[str]:
+def findings(summary: StrategiesSummary) -> list[str]:
     found = [summary["structure_text"]]
     if len(summary["strategies"]) > 1:
         shares = [

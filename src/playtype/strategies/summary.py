@@ -6,8 +6,9 @@ among them. ``None`` stands for a figure that does not exist or that rests on to
 
 from typing import Literal, TypedDict
 
+from playtype.study.schema import Method
+
 Structure = Literal["groups", "continuum", "none"]
-Method = Literal["default", "paper"]
 Mark = Literal["++", "+", ""]
 
 
@@ -160,7 +161,7 @@ class LabelComparison(Comparison):
     """The link's p value once the study's baseline is allowed for. None without a baseline."""
 
 
-class Summary(TypedDict):
+class StrategiesSummary(TypedDict):
     method: Method
     structure: Structure
     """``groups``: gaps between them; ``continuum``: styles with arbitrary borders; ``none``: one group."""

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args
 from charset_normalizer import from_path
 from pydantic import BaseModel, ValidationError
 
-from playtype.errors import PlaytypeError, did_you_mean
+from playtype.common.errors import PlaytypeError, did_you_mean
 from playtype.study.schema import StudySettings
 
 MAX_TEXT_BYTES = 8 * 2**20

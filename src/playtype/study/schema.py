@@ -16,7 +16,7 @@ def _texts(value: Any) -> Any:
 Over = Literal["mean", "sum", "min", "max", "first", "last"]
 AttributeKind = Literal["nominal", "ordinal", "numeric"]
 Texts = Annotated[list[str], BeforeValidator(_texts)]
-Source = str | list[str] | None
+ColumnSpec = str | list[str] | None
 
 
 class Section(BaseModel):
@@ -29,15 +29,15 @@ class LogMapping(Section):
     """How a file's columns become events. It applies only when files or frames are read."""
 
     format: str | None = None
-    player: Source = None
-    session: Source = None
-    segment: Source = None
-    event: Source = None
-    time: Source = None
+    player: ColumnSpec = None
+    session: ColumnSpec = None
+    segment: ColumnSpec = None
+    event: ColumnSpec = None
+    time: ColumnSpec = None
     time_unit: Literal["s", "ms", "us", "ns", "days"] | None = None
-    order: Source = None
-    session_order: Source = None
-    id: Source = None
+    order: ColumnSpec = None
+    session_order: ColumnSpec = None
+    id: ColumnSpec = None
     columns: dict[str, str | list[str]] = {}
     max_left_out: float = Field(default=0.2, ge=0, le=1)
 
@@ -115,3 +115,6 @@ class StudySettings(Section):
     features: dict[str, Feature] = {}
     analysis: AnalysisSettings = AnalysisSettings()
     hypotheses: list[Hypothesis] = []
+
+
+Method = Literal["default", "paper"]

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from playtype.errors import PlaytypeError, did_you_mean
-from playtype.logs.sheets import read_sheet
-from playtype.logs.usual import candidates
-from playtype.progress import logger
-from playtype.study.values import MISSING_NUMBERS
+from playtype.common.errors import PlaytypeError, did_you_mean
+from playtype.common.progress import logger
+from playtype.events.column_names import candidates
+from playtype.events.values import MISSING_NUMBERS
+from playtype.players.sheets import read_sheet
 from playtype.survey.key import Key, plain
 from playtype.survey.scoring import score
 

@@ -9,7 +9,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from playtype.errors import PlaytypeError
+from playtype.common.errors import PlaytypeError
 from playtype.study.loading import checked, read_text
 from playtype.study.schema import Section, Texts
 

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from playtype import __version__
-from playtype.api.folder import Writer, check_free, write_folder
+from playtype.common.result_folder import Writer, check_free, write_folder
 
 STUDY, PLAYERS, LOGS = "study.toml", "participants.csv", "logs"
 _INDEX = ".simulated"

@@ -7,7 +7,7 @@ from pydantic import Field
 from playtype.study.schema import Section
 from playtype.survey.key import load_key
 from playtype.survey.scoring import Cell, score
-from playtype.testbed.log import MIN_LEVELS, Phase
+from playtype.testbed.game.move_log import MIN_LEVELS, Phase
 
 FORMAT = 1
 """Of a participant's record and their logs. Raise it with any change, and keep reading the earlier ones."""

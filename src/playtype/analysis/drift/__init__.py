@@ -1,0 +1,1 @@
+"""How new players differ from those that a model was trained on."""

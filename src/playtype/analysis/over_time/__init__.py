@@ -1,0 +1,1 @@
+"""Game length, trends, and players who change type."""

@@ -1,0 +1,116 @@
+"""A model's verdicts on new players, under its own setting and under every other (Cowley et al. 2012)."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from playtype.analysis.play import Play, class_codes
+from playtype.analysis.summary import Choice, EarlyPoint, Performance, Scatter, SettingResult
+from playtype.analysis.validation.accuracy import (
+    accuracy,
+    by_segments,
+    early_words,
+    performance,
+    performance_words,
+)
+from playtype.analysis.validation.candidate_settings import choose, compared, gives_same_verdicts, name_of
+from playtype.analysis.validation.scatter_plots import Axis, Questionnaire, scatters
+from playtype.common.arrays import Floats
+from playtype.common.progress import working
+from playtype.common.text import counted, listed, p_words, percent
+from playtype.model.classifier import Classifier
+from playtype.model.file import Setting
+from playtype.model.votes import UNDECIDED
+from playtype.stats.correlation import Correlation, correlation
+from playtype.stats.significance import ALPHA
+
+
+class Trial(NamedTuple):
+    """The model's own verdicts, and the parts of a ``ValidationSummary`` that come from verdicts."""
+
+    players: pd.DataFrame
+    own: SettingResult
+    performance: Performance | None
+    settings: list[SettingResult]
+    combinations: list[SettingResult]
+    choice: Choice | None
+    by_segments: list[EarlyPoint]
+    plots: list[Scatter]
+    findings: list[str]
+
+
+def try_settings(
+    play: Play, model: Classifier, labels: pd.Series, scores: pd.DataFrame | None, seed: int
+) -> Trial:
+    """``labels`` and the questionnaire's ``scores`` are missing for players who do not count."""
+    classes, scoped = model.file.rule_set.classes, model.file.definitions is not None
+    truth, sheet = class_codes(labels, classes), None if scores is None else Questionnaire(scores, classes)
+
+    def result(name: str, setting: Setting, verdicts: pd.DataFrame) -> SettingResult:
+        predicted = class_codes(verdicts["prediction"], classes)
+        return SettingResult(
+            name=name,
+            scopes=list(setting.scopes),
+            votes=list(setting.votes),
+            normalised=setting.normalised,
+            shipped=gives_same_verdicts(setting, model.file.setting),
+            verdicts=np.bincount(predicted % (len(classes) + 1), minlength=len(classes) + 1).tolist(),
+            accuracy=accuracy(truth, predicted, len(classes)),
+            margin=correlation(verdicts["score"].to_numpy(), sheet.margin(predicted)) if sheet else None,
+        )
+
+    singles, combinations = compared(model.file.setting, scoped=scoped)
+    results: list[SettingResult] = []
+    each_score: dict[str, Floats] = {}
+    with working("Comparing settings", len(singles) + len(combinations)) as advance:
+        for name, setting in (singles | combinations).items():
+            verdicts = play.verdicts(model.with_setting(**setting.model_dump()))
+            results.append(result(name, setting, verdicts))
+            each_score[name] = verdicts["score"].to_numpy()
+            advance(1)
+    verdicts = play.verdicts(model).drop(columns="player").set_axis(play.players)
+    own = result(name_of(model.file.setting, scoped=scoped), model.file.setting, verdicts)
+    predicted = class_codes(verdicts["prediction"], classes)
+    final, early = performance(truth, predicted, len(classes)), by_segments(play, model, truth)
+    choice = (
+        choose(results, final["balanced_accuracy"])
+        if final and final["balanced_accuracy"] is not None
+        else None
+    )
+    about = (
+        f"Score for “{classes[-1]}”" if len(classes) == 2 else "Score: the verdict's lead over the runner-up"
+    )
+    groups = _groups(verdicts["prediction"], labels, scores)
+    plots = scatters(Axis(about, verdicts["score"].to_numpy()), predicted, each_score, sheet, groups, seed)
+    findings = [
+        *(performance_words(final, classes) if final else []),
+        _verdict_words(own["verdicts"], classes),
+        *([_margin_words(own["margin"])] if own["margin"] else []),
+        *early_words(early, final),
+        *([choice["sentence"]] if choice else []),
+    ]
+    count = len(singles)
+    return Trial(verdicts, own, final, results[:count], results[count:], choice, early, plots, findings)
+
+
+def _groups(predictions: pd.Series, labels: pd.Series, scores: pd.DataFrame | None) -> pd.Series:
+    """What colours a player's point. Those whose types are tied have no label, but they do have margins."""
+    if labels.isna().all():
+        return predictions.rename("Prediction")
+    answered = scores.notna().all(axis=1) if scores is not None else False
+    return labels.astype(object).mask(labels.isna() & answered, "no type").rename("Label")
+
+
+def _verdict_words(counts: list[int], classes: tuple[str, ...]) -> str:
+    names = [*(f"“{name}”" for name in classes), UNDECIDED]
+    given = sorted(zip(counts, names, strict=True), key=lambda pair: -pair[0])
+    shares = [f"{percent(count / sum(counts))} {name}" for count, name in given if count]
+    return f"Its verdicts on all {counted(sum(counts), 'player')}: {listed(shares)}."
+
+
+def _margin_words(found: Correlation) -> str:
+    p, r = found["pearson_p"] or 0.0, found["pearson"]
+    link = "shows no clear link with" if p >= ALPHA else "goes with" if r > 0 else "runs against"
+    players = counted(found["players"], "player")
+    return f"The score {link} the questionnaire's margin (r = {r:.2f}, {p_words(p)}, {players})."

@@ -1,0 +1,210 @@
+"""Walking a classifier's stages, for any game language.
+
+The result is records (``Inputs``, ``Clock``, ``Segment``, ``Totals``) and functions over them. A language's
+template sets these in a shell that keeps the session's segments in play order, as the live classifier does.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import PurePath
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from playtype.events.values import MISSING_NUMBERS, MISSING_WORDS
+from playtype.export.comments import about, feature_note, rule_notes
+from playtype.export.functions import Function, effective
+from playtype.export.language import Language
+from playtype.live.player import STATE_FORMAT
+from playtype.model.classifier import Classifier
+from playtype.model.scopes import SEGMENT
+from playtype.model.votes import UNDECIDED
+from playtype.program import ops
+from playtype.program.compiler import NEW_SEGMENT, NEW_SESSION, Program
+from playtype.program.ops import Node
+from playtype.program.stage import Slot
+
+_GAP, _SESSION = ops.input_("gap"), ops.input_("session", "text")
+_FIRST = ("session", "segment", "event", "time")
+_EXAMPLES: Mapping[str, str | float] = {"segment": "1", "event": "jump", "time": 1.5}
+
+
+@dataclass(frozen=True)
+class Member:
+    """A member of a record. ``source`` is what the study calls it, and ``initial`` is printed already."""
+
+    name: str
+    source: str
+    type: str
+    shape: str
+    size: int
+    initial: str
+
+
+class Record:
+    def __init__(self, language: Language, slots: Iterable[Slot]) -> None:
+        names = language.member_names()
+        self._members = {
+            slot.node: Member(
+                names.of(slot.node, slot.name),
+                slot.name,
+                slot.node.type,
+                slot.shape,
+                slot.size,
+                language.literal(slot.initial),
+            )
+            for slot in slots
+        }
+        self.members = list(self._members.values())
+
+    def places(self, variable: str) -> dict[Node, str]:
+        """How to reach each member through a variable that holds the record."""
+        return {node: f"{variable}.{member.name}" for node, member in self._members.items()}
+
+
+def game_files(
+    classifier: Classifier, program: Program, language: Language, file: PurePath
+) -> dict[str, str]:
+    parts = _Driver(classifier, program, language).parts()
+    return {name: render(template, file=file, **parts) for name, template in language.files(file).items()}
+
+
+def render(template: str, **parts: Any) -> str:
+    return _templates().get_template(f"{template}.jinja").render(parts)
+
+
+@cache
+def _templates() -> Environment:
+    # This is source code, not HTML: a user's text gets here only through a printer's literals and comments.
+    return Environment(
+        loader=PackageLoader("playtype.export", "languages"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+
+
+class _Driver:
+    def __init__(self, classifier: Classifier, program: Program, language: Language) -> None:
+        self._classifier, self._language, self._keep = classifier, language, program.keep
+        self._where = program.definitions.where or ""
+        self._verdict = classifier.verdict.giving(classifier.verdict.outputs)
+        tested = effective(self._verdict).inputs
+        features = {name: x for name, x in program.segment.outputs.items() if ops.input_(name) in tested}
+        self._segment = program.segment.giving(features)
+        clock = dict(program.clock.outputs)
+        if _GAP not in self._segment.inputs:
+            del clock["gap"]
+        self._clock = program.clock.giving(clock)
+        read = {_SESSION, SEGMENT, *self._keep.inputs, *self._clock.inputs, *self._segment.inputs}
+        fields = sorted(read - {_GAP, NEW_SESSION, NEW_SEGMENT}, key=_field_order)
+        name = ops.make("input", "text", value="name")
+        self._records = {
+            "inputs": Record(language, (Slot(node, ops.missing(node.type)) for node in fields)),
+            "clock": Record(language, self._clock.slots),
+            "segment": Record(language, [Slot(name, ops.missing("text")), *self._segment.slots]),
+            "totals": Record(language, self._verdict.slots),
+        }
+        self._event = self._records["inputs"].places("e")
+        self._state = self._records["segment"].places("s")
+        self._name = self._state.pop(name)
+        flags = language.local_names(())
+        self._flags = {node: flags.of(node, node.value) for node in (NEW_SESSION, NEW_SEGMENT)}
+
+    def parts(self) -> dict[str, Any]:
+        """All that a template may use."""
+        language, model = self._language, self._classifier.file
+        inputs = self._records["inputs"].members
+        shown = [x for x in inputs if x.source != "session"][:4]
+        examples = [_EXAMPLES.get(x.source, 3.0 if x.type == "number" else "text") for x in shown]
+        return {
+            **{name: record.members for name, record in self._records.items()},
+            **{"keep": self._kept(), "tick": self._tick(), "step": self._step()},
+            **{"fold": self._fold(), "judge": self._judge(), "windowed": self._windowed},
+            "language": language,
+            "text": language.text,
+            "comment": lambda text: "\n".join(language.comment(text)),
+            "uses": lambda *helpers: not language.helpers.isdisjoint(helpers),
+            "about": about(model),
+            "example": [(x, language.literal(ops.const(v))) for x, v in zip(shown, examples, strict=True)],
+            "numbers": any(member.type == "number" for member in inputs),
+            "labels": [language.text(label) for label in (UNDECIDED, *model.rule_set.classes)],
+            "rule_count": len(model.rule_set.rules),
+            "fingerprint": model.fingerprint,
+            "state_format": STATE_FORMAT,
+            "missing_words": [language.text(word) for word in sorted(MISSING_WORDS)],
+            "missing_numbers": [language.text(word) for word in sorted(MISSING_NUMBERS)],
+        }
+
+    @property
+    def _windowed(self) -> bool:
+        return self._clock.outputs["inside"] is not ops.TRUE
+
+    def _kept(self) -> Function | None:
+        if self._keep.outputs["keep"] is ops.TRUE:
+            return None
+        function = Function(self._language, self._event)
+        function.comment(f"The study's where: {' '.join(self._where.split())}")
+        function.statement("return", function.outputs(self._keep)["keep"])
+        return function
+
+    def _tick(self) -> Function | None:
+        if not self._clock.updates:
+            return None
+        function = Function(
+            self._language, self._event | self._flags | self._records["clock"].places("clock")
+        )
+        function.step(self._clock)
+        if self._windowed:
+            function.statement("return", self._clock.outputs["inside"])
+        return function
+
+    def _step(self) -> Function | None:
+        stage, places = effective(self._segment), self._event | self._state
+        if not stage.updates:
+            return None
+        if "gap" in self._clock.outputs:
+            places[_GAP] = self._records["clock"].places("clock")[self._clock.outputs["gap"]]
+        function = Function(self._language, places)
+        function.step(stage)
+        return function
+
+    def _fold(self) -> Function:
+        """Finish a segment's features, and add them to the totals."""
+        function = Function(self._language, self._state | self._flags)
+        for name, value in function.outputs(self._segment).items():
+            function.comment(feature_note(self._classifier.file, name))
+            function.let(ops.input_(name), value)
+        function.lines.append("")
+        # Not before now, since slots of the two stages may have the same name.
+        self._language.places |= self._records["totals"].places("totals") | {SEGMENT: self._name}
+        function.step(effective(self._verdict))
+        return function
+
+    def _judge(self) -> Function:
+        """Test the rules, note those that fire, and count their votes."""
+        function = Function(self._language, self._records["totals"].places("totals"))
+        notes, names = rule_notes(self._classifier.file), self._verdict.names
+        tests = next(iter(self._classifier.fired.values()))
+        for note, test in zip(notes, tests, strict=True):
+            function.notes[names[test]].append(note)
+        # Asking for the rules first keeps them together, ahead of the votes.
+        order = [*(f"rule {number}" for number in range(1, len(notes) + 1)), "label", "score"]
+        *fired, label, score = function.outputs(
+            self._verdict.giving({name: self._verdict.outputs[name] for name in order})
+        ).values()
+        function.statement("winner", label)
+        function.statement("score", score)
+        function.lines.append("")
+        unplaced = {note for waiting in function.notes.values() for note in waiting}
+        for number, (note, fires) in enumerate(zip(notes, fired, strict=True), 1):
+            function.comment(*{note} & unplaced)
+            if fires is not ops.FALSE:
+                function.statement("fired", fires, str(number))
+        return function
+
+
+def _field_order(node: Node) -> tuple[int, str]:
+    return _FIRST.index(node.value) if node.value in _FIRST else len(_FIRST), node.value

@@ -1,0 +1,1 @@
+"""Decision trees: C5.0 and CART, on one grower."""

@@ -1,0 +1,1 @@
+"""Working out from a sample which files are logs, and which column is which."""

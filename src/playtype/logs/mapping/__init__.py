@@ -1,0 +1,1 @@
+"""Turning rows of raw columns into events."""

@@ -1,0 +1,288 @@
+"""The mapping as one step: a table of raw columns in, a table of events and the rows left out."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from playtype.common.arrays import Flags, Floats
+from playtype.common.errors import PlaytypeError
+from playtype.events.field_paths import find, no_such, routes
+from playtype.events.presets import PRESETS
+from playtype.logs import casts, limits, sql_engine
+from playtype.logs.formats.json import NOT_JSON
+from playtype.logs.formats.source import FAULT
+from playtype.logs.mapping import expressions, payloads
+from playtype.logs.mapping.expressions import Expression
+from playtype.study.schema import ColumnSpec, LogMapping
+
+POSITION = "file.position"
+"""A column of whole numbers that rise through the input. A raw table must have it."""
+FILE_FIELDS = ("file.stem", "file.folder", "file.name", POSITION)
+KEYS = ("player", "session", "segment", "event", "time", "order", "session_order", "id")
+NO_PLAYER = "no player id"
+BROKEN_PAYLOAD = "broken JSON in a field"
+
+Part = str | Expression
+"""A field's name, or an expression."""
+
+
+@dataclass
+class Mapped:
+    """What the mapping made of one raw table."""
+
+    events: pa.Table
+    """``player``, ``session``, ``segment``, ``event``, ``time`` and ``position``; then ``id``, the parts of
+    the orders, and ``number:NAME`` and ``text:NAME`` for the fields. Numbers are doubles, with NaN for
+    missing, or else integers; text is dictionaries."""
+    left_out: dict[str, NDArray[np.int64]]
+    """The positions of the rows left out, by reason."""
+    seen: set[str]
+    """The fields that some row has."""
+    unusable: set[str]
+    """The optional fields with a value that is no number."""
+    broken: int
+    """Kept events whose optional fields are missing because their JSON is broken."""
+    voided: NDArray[np.int64]
+    """The ``id`` of each event that another withdraws."""
+
+
+class Mapper:
+    """A checked mapping and the fields to read. It can be pickled, and used on several threads."""
+
+    def __init__(
+        self,
+        mapping: LogMapping,
+        known: Collection[str] = (),
+        numbers: Iterable[str] = (),
+        texts: Iterable[str] = (),
+        optional: Iterable[str] = (),
+    ) -> None:
+        """``known`` has the log's field names, which tell a column with an odd name from an expression."""
+        self.mapping, self._known = mapping, list(known)
+        self.made: dict[str, list[Part]] = {}
+        self._growths: dict[str, float] = {}
+        for name, source in mapping.columns.items():
+            self.made[name] = self._parts(f"columns.{name}", source)
+            self._growths[name] = sum(map(self._growth, self.made[name]))
+        self.keys = {key: parts for key in KEYS if (parts := self._parts(key, getattr(mapping, key)))}
+        if mapping.format in PRESETS and (voids := PRESETS[mapping.format].voids) and "id" in self.keys:
+            self.keys["voids"] = self._parts("format", voids)
+        self.numbers = [name for name in dict.fromkeys(numbers) if name != "time"]
+        self.texts = [name for name in dict.fromkeys(texts) if name not in ("event", "segment")]
+        self.optional = [name for name in dict.fromkeys(optional) if name not in (*self.numbers, "time")]
+        asked = [part for name in (*self.numbers, *self.texts, *self.optional) for part in self.field(name)]
+        self.inputs = self.inputs_of([*(part for parts in self.keys.values() for part in parts), *asked])
+
+    def field(self, name: str) -> list[Part]:
+        """What a name in the feature language stands for."""
+        mapped = name in ("event", "segment", "time") or (name in self.keys and not find(name, self._known))
+        return self.keys.get(name, [name]) if mapped and name not in self.made else [name]
+
+    def inputs_of(self, parts: Iterable[Part], before: str | None = None) -> list[str]:
+        """The raw fields behind some parts. A made column sees only those made ``before`` it."""
+        found: list[str] = []
+        for name in dict.fromkeys(name for part in parts for name in _fields(part)):
+            found += self.inputs_of(self.made[name], name) if self.is_made(name, before) else [name]
+        return list(dict.fromkeys(found))
+
+    def is_made(self, name: str, before: str | None) -> bool:
+        order = list(self.made)
+        return name in order[: order.index(before) if before else None]
+
+    def pick(self, columns: Sequence[str]) -> list[str]:
+        """The raw columns that are needed, of those that a file has."""
+        columns = tuple(columns)
+        wanted = {key for name in self.inputs for key, _ in routes(name, columns)}
+        return [column for column in columns if column in wanted]
+
+    def map(self, table: pa.Table) -> Mapped:
+        return _Rows(self, table).mapped()
+
+    def values(self, key: str, table: pa.Table) -> pa.Array:
+        """One key of the mapping for every row, before any cast."""
+        return _Rows(self, table).joined(self.keys[key], key)
+
+    def _parts(self, key: str, source: ColumnSpec) -> list[Part]:
+        parts = [
+            self._part(key, text) for text in ([source] if isinstance(source, str) else source or []) if text
+        ]
+        if sum(map(self._growth, parts)) > limits.EXPRESSION_GROWTH:
+            raise PlaytypeError(
+                f"[log] {key} could lengthen a text over {limits.EXPRESSION_GROWTH} times, the limit."
+            )
+        return parts
+
+    def _part(self, key: str, text: str) -> Part:
+        if text in self._known or text in self.made or re.fullmatch(r"(?!\d)[\w$@]+(\.[\w$@]+)*", text):
+            return text
+        if re.fullmatch(r"[\w .-]+", text) and find(text, self._known):
+            return text
+        try:
+            return expressions.parse(text, self._growth)
+        except PlaytypeError as error:
+            hint = no_such(text, self._known) if self._known and "neither" in str(error) else ""
+            raise PlaytypeError(f"[log] {key} = {text[:200]!r}: {error}{hint}") from None
+
+    def _growth(self, part: Part) -> float:
+        if isinstance(part, Expression):
+            return max(part.growth, 1)
+        return self._growths.get(part, 1)
+
+
+def _fields(part: Part) -> tuple[str, ...]:
+    return part.fields if isinstance(part, Expression) else (part,)
+
+
+@dataclass
+class _Rows:
+    """The mapping at work on one table."""
+
+    mapper: Mapper
+    table: pa.Table
+    faults: dict[str, Flags] = field(default_factory=dict)
+    """The rows that are unusable, by reason. A row counts under the first reason that it has."""
+
+    def __post_init__(self) -> None:
+        self.raw = payloads.extract(self.table, self.mapper.inputs)
+        self._made: dict[str, tuple[pa.Array, dict[str, Flags]]] = {}
+
+    def mapped(self) -> Mapped:
+        mapper = self.mapper
+        self._note_unreadable()
+        columns = {**self._names(), **self._orders(), "position": casts.whole(self.table[POSITION])}
+        for name in mapper.numbers:
+            columns[f"number:{name}"], bad = self._numbers(name)
+            self._note(f"{name} is not a number", bad)
+        for name in mapper.texts:
+            columns[f"text:{name}"] = casts.coded(self.joined(mapper.field(name), name))
+        voided = self._ids(columns)
+        kept, left_out = self._sorted_out()
+        unusable, broken = self._optional(columns, kept)
+        events = pa.table(columns)
+        seen = {name for name, values in self.raw.values.items() if values.null_count < len(values)}
+        return Mapped(events.filter(kept) if left_out else events, left_out, seen, unusable, broken, voided)
+
+    def joined(self, parts: Sequence[Part], label: str, before: str | None = None) -> pa.Array:
+        """The value of some parts: one as it is, several joined, skipping the missing ones."""
+        values = [self._value(part, label, before) for part in parts]
+        if len(values) < 2:
+            return values[0] if values else pa.nulls(len(self.table), pa.string())
+        joined, *others = (casts.coded(value, casts.as_name).dictionary_decode() for value in values)
+        for other in others:
+            both = pc.binary_join_element_wise(joined, other, " " if label == "time" else "-")
+            joined = pc.coalesce(both, joined, other)
+        return joined
+
+    def _value(self, part: Part, label: str, before: str | None) -> pa.Array:
+        if isinstance(part, Expression):
+            inputs = {name: self._value(name, label, before) for name in part.fields}
+            values, failed = part.evaluate(inputs, len(self.table))
+            self._note(f"{label} cannot be worked out", failed)
+            return values
+        if self.mapper.is_made(part, before):
+            if part not in self._made:
+                outer, self.faults = self.faults, {}
+                self._made[part] = self.joined(self.mapper.made[part], part, part), self.faults
+                self.faults = outer
+            values, faults = self._made[part]
+            for reason, rows in faults.items():
+                self._note(reason, rows)
+            return values
+        self._note(BROKEN_PAYLOAD, self.raw.broken.get(part))
+        found = self.raw.values.get(part)
+        return pa.nulls(len(self.table), pa.string()) if found is None else found
+
+    def _note(self, reason: str, rows: Flags | None) -> None:
+        if rows is not None:
+            self.faults[reason] = self.faults.get(reason, False) | rows
+
+    def _note_unreadable(self) -> None:
+        if FAULT in self.table.column_names:
+            faults = casts.whole(self.table[FAULT])
+            for reason in faults.drop_null().unique().to_pylist():
+                self._note(reason, casts.flags(pc.equal(faults, reason)))
+        self._note(NOT_JSON, self.raw.unreadable)
+
+    def _key(self, key: str) -> pa.Array:
+        return self.joined(self.mapper.keys.get(key, []), key)
+
+    def _numbers(self, name: str) -> tuple[pa.Array | Floats, Flags | None]:
+        values = self.joined(self.mapper.field(name), name)
+        return (values, None) if _is_whole(values) else casts.numbers(values)
+
+    def _names(self) -> dict[str, pa.Array]:
+        columns = {}
+        for key, reason in {
+            "player": NO_PLAYER,
+            "event": "no event name",
+            "session": "",
+            "segment": "",
+        }.items():
+            clean = casts.as_id if key in ("player", "session") else casts.as_name
+            columns[key] = names = casts.coded(self._key(key), clean)
+            if reason and names.null_count:
+                self._note(reason, np.asarray(names.is_null()))
+        return columns
+
+    def _orders(self) -> dict[str, pa.Array]:
+        time, bad = casts.times(self._key("time"), self.mapper.mapping.time_unit)
+        self._note("time is not a date or a number", bad)
+        columns = {"time": time}
+        for key in ("order", "session_order"):
+            for index, part in enumerate(self.mapper.keys.get(key, [])):
+                if [part] == self.mapper.keys.get("time"):
+                    columns[f"{key}:{index}"] = time
+                    continue
+                values = self._value(part, key, None)
+                columns[f"{key}:{index}"], words = (
+                    (values, None) if _is_whole(values) else casts.seconds(values)
+                )
+                # A value that is no number is compared as text.
+                text = pa.nulls(len(values), pa.string()) if words is None else casts.spelled(values)
+                columns[f"{key}:{index}:text"] = casts.coded(
+                    text if words is None else pc.if_else(words, text, None)
+                )
+        return columns
+
+    def _ids(self, columns: dict[str, pa.Array]) -> NDArray[np.int64]:
+        """Add the column of ids, as 63-bit digests with 0 for none, and give those that are withdrawn."""
+        if "id" in self.mapper.keys:
+            columns["id"] = _digests(self._key("id"))
+        if "voids" not in self.mapper.keys:
+            return np.empty(0, np.int64)
+        voids = _digests(self._key("voids"))
+        self._note("voids another event", voids > 0)
+        return voids[voids > 0]
+
+    def _sorted_out(self) -> tuple[Flags, dict[str, NDArray[np.int64]]]:
+        kept, left_out = np.ones(len(self.table), bool), {}
+        for reason, rows in self.faults.items():
+            if (rows := rows & kept).any():
+                left_out[reason] = self.table[POSITION].to_numpy()[rows]
+                kept &= ~rows
+        return kept, left_out
+
+    def _optional(self, columns: dict[str, pa.Array], kept: Flags) -> tuple[set[str], int]:
+        unusable, broken = set(), np.zeros(len(kept), bool)
+        for name in self.mapper.optional:
+            self.faults = {}
+            columns[f"number:{name}"], bad = self._numbers(name)
+            broken |= self.faults.pop(BROKEN_PAYLOAD, False)
+            if any(rows is not None and (rows & kept).any() for rows in (bad, *self.faults.values())):
+                unusable.add(name)
+        return unusable, int((broken & kept).sum())
+
+
+def _is_whole(values: pa.Array) -> bool:
+    """Whole numbers with none missing need no cast."""
+    return bool(pa.types.is_integer(values.type) and not values.null_count)
+
+
+def _digests(ids: pa.Array) -> NDArray[np.int64]:
+    sql = "select coalesce(md5_number_lower(x) >> 1, 0)::bigint from given"
+    return np.asarray(sql_engine.select(sql, {"x": casts.texts(ids, casts.as_id)})[0])

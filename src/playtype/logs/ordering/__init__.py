@@ -1,0 +1,1 @@
+"""Putting events in play order, in batches of whole players."""

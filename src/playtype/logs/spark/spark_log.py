@@ -1,0 +1,232 @@
+"""A log that Spark holds. The mapping and the ordering are the local ones, run on the executors."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from py4j.protocol import Py4JJavaError
+from pyspark import cloudpickle
+from pyspark.errors import PySparkException
+from pyspark.sql import DataFrame
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from playtype.common.errors import PlaytypeError
+from playtype.events.field_paths import no_such
+from playtype.logs import casts
+from playtype.logs.batch import Batch
+from playtype.logs.formats.frames import Frame
+from playtype.logs.formats.source import RECORD
+from playtype.logs.log import Log, UnknownField
+from playtype.logs.mapping.mapper import NO_PLAYER, POSITION, Mapper
+from playtype.logs.mapping.positions import merged
+from playtype.logs.ordering.event_store import BATCH_EVENTS, to_batches
+from playtype.study.schema import LogMapping
+
+_SAMPLE_ROWS = 30_000
+Step = Callable[[Iterable[pa.Table]], Iterator[pa.Table]]
+Job = Callable[[Iterator[Batch]], Iterator[Any]]
+
+
+@contextmanager
+def spark_errors() -> Iterator[None]:
+    """Spark's errors, cut down from stack traces to their causes."""
+    try:
+        yield
+    except (PySparkException, Py4JJavaError) as error:
+        lines = str(error).strip().splitlines()
+        causes = [line.partition(": ")[2] for line in lines if line.startswith(("Caused by", "playtype."))]
+        raise PlaytypeError("Spark failed: " + " ".join(dict.fromkeys(causes or lines[:1]))[:1000]) from error
+
+
+def _map_tables(frame: DataFrame, work: Step, schema: pa.Schema) -> DataFrame:
+    """``mapInArrow``, which by itself fails on a column with a dot in its name."""
+    names = frame.columns
+
+    def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for table in work(pa.table(batch).rename_columns(names) for batch in batches):
+            yield from table.to_batches()
+
+    return frame.toDF(*(f"column{n}" for n in range(len(names)))).mapInArrow(run, from_arrow_schema(schema))
+
+
+class SparkLog:
+    """Offers what a ``Log`` does. Its columns are recognised from its first rows.
+
+    ``place`` gives each table of the frame its rows' positions, from columns whose names start with ``$``.
+    """
+
+    def __init__(self, frame: DataFrame, mapping: LogMapping, place: Step) -> None:
+        self.files, self._frame, self._place = frame.inputFiles(), frame, place
+        with spark_errors():
+            first = frame.limit(_SAMPLE_ROWS).toArrow()
+        if not len(first):
+            raise PlaytypeError("There are no events in the log: it is empty.")
+        self._sample = pa.concat_tables(place([first]))
+        source = Frame(self._sample.drop_columns(POSITION))
+        source.has_header = RECORD not in frame.columns
+        self._local = Log([source], mapping)
+        self.mapping, self.fields = self._local.mapping, self._local.fields
+
+    def read(
+        self, numbers: Iterable[str] = (), texts: Iterable[str] = (), optional: Iterable[str] = ()
+    ) -> "SparkEvents":
+        mapper, place, columns = (
+            self._local.mapper(numbers, texts, optional),
+            self._place,
+            self._frame.columns,
+        )
+        wanted = {*mapper.pick(columns), *(name for name in columns if name.startswith("$"))}
+        raw = self._frame.select(*(f"`{name.replace('`', '``')}`" for name in columns if name in wanted))
+        schema = _plain(mapper.map(self._sample).events.schema)
+        rows = _map_tables(raw, lambda tables: _mapped(mapper, schema, place(tables)), schema)
+        events = SparkEvents(
+            rows.repartition("player").sortWithinPartitions("player", "position"), self._local.clock
+        )
+        try:
+            seen = events.take_notes(mapper)
+            for name in (*mapper.numbers, *mapper.texts):
+                if (inputs := mapper.inputs_of(mapper.field(name))) and seen.isdisjoint(inputs):
+                    raise UnknownField(
+                        f"No event has a field {name!r}.{no_such(name, list(self.fields()))}", name
+                    )
+        except BaseException:
+            events.__exit__()
+            raise
+        return events
+
+
+def _plain(schema: pa.Schema) -> pa.Schema:
+    """Types that are the same for every table, and a column for notes on what the mapping found."""
+    types = {f.name: pa.string() if casts.is_text(f.type) else pa.float64() for f in schema}
+    return pa.schema(
+        types | {name: pa.int64() for name in ("position", "id") if name in types} | {"note": pa.string()}
+    )
+
+
+def _mapped(mapper: Mapper, schema: pa.Schema, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    for table in merged(tables):
+        mapped = mapper.map(table)
+        events = mapped.events
+        yield events.append_column("note", pa.nulls(len(events), pa.string())).cast(schema, safe=False)
+        note = {
+            "count": len(events),
+            "timed": bool(pc.any(pc.is_finite(events["time"])).as_py()),
+            "left_out": {reason: len(rows) for reason, rows in mapped.left_out.items()},
+            **{
+                "seen": sorted(mapped.seen),
+                "unusable": sorted(mapped.unusable),
+                "voided": mapped.voided.tolist(),
+            },
+        }
+        yield pa.Table.from_pylist([{"note": json.dumps(note)}], schema)
+
+
+class SparkEvents:
+    """Offers what ``Events`` does, but that a job goes to the batches instead of the batches to the job."""
+
+    def __init__(self, rows: DataFrame, clock: bool) -> None:
+        self._rows, self._clock = rows.persist(), clock
+        self._voided: list[int] = []
+        self.count, self.timed = 0, False
+        self.left_out: dict[str, int] = {NO_PLAYER: 0}
+        """Repeats are added once a job has been applied."""
+        self.unusable: set[str] = set()
+        self.notices: list[str] = []
+        self.examples: dict[str, str] = {}
+        self.places: dict[str, str] = {}
+        self.session_order = "position"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._rows.unpersist()
+
+    def take_notes(self, mapper: Mapper) -> set[str]:
+        """Add up what the mapping found. Gives the fields that some event has."""
+        seen: set[str] = set()
+        left_out: Counter[str] = Counter()
+        for (text,) in _results(self._rows.select("note").dropna()):
+            note = json.loads(text)
+            self.count, self.timed = self.count + note["count"], self.timed or note["timed"]
+            left_out.update(note["left_out"])
+            seen.update(note["seen"])
+            self.unusable.update(note["unusable"])
+            self._voided += note["voided"]
+        self.left_out |= left_out
+        lost = left_out.total() - len(self._voided)
+        if not self.count or lost > mapper.mapping.max_left_out * (lost + self.count):
+            raise PlaytypeError(
+                f"{lost:,} of the {lost + self.count:,} events cannot be used: {dict(left_out)}."
+                " Mend the log or the mapping, or raise max_left_out under [log]."
+            )
+        if "session_order" in mapper.keys or (self._clock and self.timed):
+            self.session_order = "given" if "session_order" in mapper.keys else "clock"
+        return seen
+
+    def apply(self, job: Job) -> Iterator[Any]:
+        """Run the job on each partition, and bring what it yields to the driver."""
+        schema = pa.schema({"result": pa.binary(), "repeats": pa.string()})
+
+        def pickled(batches: Iterator[Batch], repeats: Counter[str]) -> Iterator[pa.Table]:
+            for result in job(batches):
+                yield pa.Table.from_pylist([{"result": cloudpickle.dumps(result)}], schema)
+            yield pa.Table.from_pylist([{"repeats": json.dumps(repeats)}], schema)
+
+        repeats: Counter[str] = Counter()
+        for result, counts in _results(self._each_partition(pickled, schema)):
+            if result is None:
+                repeats.update(json.loads(counts))
+            else:
+                yield cloudpickle.loads(result)
+        self.left_out |= repeats
+
+    def frame(self, job: Job, schema: pa.Schema) -> DataFrame:
+        """The tables that the job yields, worked out now and kept on the executors."""
+        frame = self._each_partition(lambda batches, repeats: job(batches), schema).persist()
+        with spark_errors():
+            frame.count()
+        return frame
+
+    def _each_partition(
+        self, work: Callable[[Iterator[Batch], Counter[str]], Iterator[pa.Table]], schema: pa.Schema
+    ) -> DataFrame:
+        clock, voided = self._clock, np.array(self._voided, np.int64)
+
+        def run(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+            repeats: Counter[str] = Counter()
+
+            def batches() -> Iterator[Batch]:
+                for table in _whole_players(tables):
+                    ordered, left_out = to_batches(table, clock, voided)
+                    repeats.update(left_out)
+                    yield from ordered
+
+            return work(batches(), repeats)
+
+        return _map_tables(self._rows.where("note is null").drop("note"), run, schema)
+
+
+def _results(frame: DataFrame) -> Iterator[Sequence[Any]]:
+    with spark_errors():
+        yield from frame.toLocalIterator(prefetchPartitions=True)
+
+
+def _whole_players(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Rows sorted by player, regrouped so that no player is split."""
+    held: list[pa.Table] = []
+    size = 0
+    for table in filter(len, tables):
+        last_begins = pc.index(table["player"], table["player"][-1]).as_py()
+        size += len(table)
+        if size >= BATCH_EVENTS and last_begins:
+            yield pa.concat_tables([*held, table[:last_begins]]).combine_chunks()
+            held, size, table = [], len(table) - last_begins, table[last_begins:]
+        held.append(table)
+    if held:
+        yield pa.concat_tables(held).combine_chunks()

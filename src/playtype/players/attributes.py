@@ -1,0 +1,94 @@
+"""The kinds of a players table's columns: nominal, ordinal or numeric, or no attribute at all."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from playtype.events.field_paths import folded
+from playtype.logs import casts
+from playtype.logs.formats.header import is_unnamed
+from playtype.study.schema import AttributeKind
+
+_PERSONAL = re.compile(
+    r"id|(response|user|player|student|participant|session|prolific|worker)p?id|.*e?mail(address)?|.*ipaddress|ip"
+    r"|(recipient)?(first|last|full|sur|user|nick|player|student|participant|)name|.*phone(number)?"
+    r"|(location)?(latitude|longitude)|externalreference|.*address|post(al)?code|zip(code)?"
+)
+_DATES = re.compile(r"(start|end|recorded|birth|submit)?date(time|ofbirth)?|dob|timestamp")
+_CODES = re.compile(
+    r".*(gender|sex|group|condition|cohort|class|school|country|ethnicity|race|region|team|arm)(code)?"
+)
+_SCALES = [
+    scale.split(", ")
+    for scale in (
+        "strongly disagree, disagree, somewhat disagree, slightly disagree, neutral, neither agree "
+        "nor disagree, "
+        "slightly agree, somewhat agree, agree, strongly agree",
+        "never, very rarely, rarely, seldom, occasionally, sometimes, often, usually, very often, always",
+        "never, yearly, monthly, weekly, daily",
+        "none, very low, low, medium, moderate, high, very high",
+        "none, novice, beginner, intermediate, advanced, expert",
+        "very poor, poor, fair, average, good, very good, excellent",
+        "not at all, slightly, a little, somewhat, moderately, very, a lot, extremely",
+    )
+]
+_MOST_CATEGORIES = 30
+_MOST_STEPS = 7
+
+
+def numbers_of(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """A text column as numbers, and the cells that are none."""
+    values, bad = casts.numbers(casts.whole(pa.array(cells, pa.string())))
+    return pd.Series(values, cells.index, name=cells.name), cells[:0] if bad is None else cells[bad]
+
+
+def guess_kind(cells: pd.Series) -> tuple[AttributeKind | None, str]:
+    """A column's kind; or None, and why it is no attribute."""
+    given, name = cells.dropna(), str(cells.name)
+    distinct = given.nunique()
+    if distinct < 2:
+        return None, "the same for everyone" if distinct else "empty"
+    if _PERSONAL.fullmatch(folded(name)) or is_unnamed(name):
+        return None, "an id or personal detail"
+    if _DATES.fullmatch(folded(name)) or given.str.match(r"\d+[-/.]\d+[-/.]\d+").mean() > 0.5:
+        return None, "a date"
+    numbers, words = numbers_of(given)
+    if len(words) <= 0.1 * len(given) and (words.empty or numbers.nunique() > _MOST_STEPS):
+        if numbers.nunique() < 2:
+            return None, "the same for everyone"
+        return _number_kind(name, numbers.dropna())
+    if distinct > _MOST_CATEGORIES or (distinct > 0.6 * len(given) and distinct > 5):
+        return None, "an id or free text"
+    return "ordinal" if distinct > 2 and levels(given) else "nominal", ""
+
+
+def _number_kind(name: str, numbers: pd.Series) -> tuple[AttributeKind | None, str]:
+    whole, distinct = bool((numbers % 1 == 0).all()), numbers.nunique()
+    if whole and numbers.is_unique and (numbers.min() > 1e8 or re.search(r"(_id|[a-z]I[dD]| ID)$", name)):
+        return None, "an id or personal detail"
+    if whole and (distinct == 2 or (_CODES.fullmatch(folded(name)) and distinct <= _MOST_CATEGORIES)):
+        return "nominal", ""
+    return "ordinal" if whole and np.ptp(numbers) <= _MOST_STEPS and numbers.max() <= 10 else "numeric", ""
+
+
+def levels(cells: pd.Series) -> list[str] | None:
+    """A column's answers from least to most, where numbers, ranges or a usual scale say so."""
+    answers = sorted(cells.dropna().unique())
+    for scale in _SCALES:
+        if all(answer.casefold() in scale for answer in answers):
+            return sorted(answers, key=lambda answer: scale.index(answer.casefold()))
+    amounts = {answer: _amount(answer) for answer in answers}
+    if any(amount is None for amount in amounts.values()):
+        return None
+    return sorted(answers, key=lambda answer: amounts[answer] or ())
+
+
+def _amount(answer: str) -> tuple[float, int] | None:
+    """Where an answer such as "30s", "under 18" or "$10,000-$20,000" starts."""
+    below, above = r"<|under|less than|fewer than|below|up to", r">|over|more than|above"
+    match = re.match(rf"(?i)(?:({below})|({above}))?\s*[$€£]?(-?\d[\d,]*(?:\.\d+)?)(k\b)?", answer)
+    if not match:
+        return (-np.inf, 0) if answer.casefold() in ("none", "never") else None
+    return float(match[3].replace(",", "")) * (1000 if match[4] else 1), bool(match[2]) - bool(match[1])

@@ -1,0 +1,1 @@
+"""The default method: a few weighted rules, chosen by local search."""

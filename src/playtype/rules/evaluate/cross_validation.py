@@ -1,0 +1,50 @@
+"""Cross-validation: judging each player by rules that were learned without them."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from playtype.common.arrays import Ints
+from playtype.common.parallel import ahead
+from playtype.common.progress import Advance
+from playtype.model.rule_set import RuleSet
+from playtype.rules.matching import class_scores, winners
+from playtype.rules.samples import FOLDS, Labelled, count_conditions
+from playtype.stats.intervals import Score, balanced_accuracy
+
+CROSS_VALIDATION_SPREAD = 1.5
+"""How many times the binomial variance a cross-validated accuracy is taken to have.
+
+Each player helps to predict those who help to predict them, so their errors are correlated.
+"""
+
+
+def held_out_score(labels: Ints, predicted: Ints) -> Score:
+    """The balanced accuracy of cross-validated predictions."""
+    return balanced_accuracy(
+        np.bincount(labels, predicted == labels), np.bincount(labels), CROSS_VALIDATION_SPREAD
+    )
+
+
+Learner = Callable[[Labelled], RuleSet]
+Judge = Callable[[RuleSet, pd.Index], pd.Series]
+"""Gives every player's class, from a rule set and the players that it was learned from."""
+
+
+def cross_validate(
+    players: Labelled, learner: Learner, advance: Advance = lambda amount: None, judge: Judge | None = None
+) -> tuple[Ints, float]:
+    """Each player's class by rules learned without them, and those rule sets' mean number of conditions."""
+    predicted, conditions = np.empty(len(players.labels), np.int64), 0
+    folds = players.folds()
+    rule_sets = ahead(lambda fold: learner(players.only(fold[0])), folds)
+    for (train, test), rule_set in zip(folds, rule_sets, strict=True):
+        if judge:
+            verdicts = judge(rule_set, players.table.index[train])[players.table.index[test]]
+            predicted[test] = pd.Index(players.classes).get_indexer(verdicts)
+        else:
+            predicted[test] = winners(class_scores(rule_set, players.table[rule_set.features].iloc[test]))
+        conditions += count_conditions(rule_set)
+        advance(1)
+    return predicted, conditions / FOLDS

@@ -1,0 +1,1 @@
+"""Statistical tests, intervals, corrections and the rule for small cells."""

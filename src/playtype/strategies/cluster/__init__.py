@@ -1,0 +1,1 @@
+"""Clustering a table: the default finder, and X-means."""

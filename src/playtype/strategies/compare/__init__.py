@@ -1,0 +1,1 @@
+"""Comparing players' attributes, labels and outcomes between strategies."""

@@ -1,0 +1,128 @@
+"""Who plays which way: how attributes differ between strategies."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from playtype.common.arrays import Floats, Ints
+from playtype.common.text import number, percent
+from playtype.stats.corrections import holm
+from playtype.stats.significance import ALPHA, nominal_test, numeric_test, ordinal_test
+from playtype.stats.small_cells import count_if_shown, in_large_groups, pool_rare_levels, suppress_small_cells
+from playtype.strategies.summary import Comparison, PairTest
+from playtype.study.schema import AttributeKind, Method
+
+_EFFECTS = {"nominal": "Cramér's V", "ordinal": "epsilon squared", "numeric": "eta squared"}
+
+
+def paper_tests(codes: Floats, labels: Ints, names: list[str]) -> list[PairTest]:
+    """One-tailed Welch tests on every pair of strategies, in whichever direction the means differ."""
+    pairs = []
+    for first, second in combinations(np.unique(labels), 2):
+        one, other = codes[labels == first], codes[labels == second]
+        errors = np.array([one.var(ddof=1) / len(one), other.var(ddof=1) / len(other)])
+        if errors.any():
+            t = float((one.mean() - other.mean()) / np.sqrt(errors.sum()))
+            df = float(errors.sum() ** 2 / (np.square(errors) / [len(one) - 1, len(other) - 1]).sum())
+            p = float(stats.t.sf(abs(t), df))
+            pairs.append(
+                PairTest(first=names[first], second=names[second], t=t, df=df, p=p, significant=p < ALPHA)
+            )
+    return pairs
+
+
+def compare(
+    values: pd.Series, kind: AttributeKind, labels: Ints, names: list[str], method: Method, seed: int
+) -> Comparison:
+    """One attribute against the strategies, as if it were the only one."""
+    usable = in_large_groups(values.notna(), labels).to_numpy()
+    values, labels, k = values[usable], labels[usable], len(names)
+    sizes = np.bincount(labels, minlength=k)
+    levels: list[str] = []
+    table = np.zeros((0, 0), dtype=int)
+    if kind == "numeric":
+        codes = values.to_numpy(dtype=float)
+        result = numeric_test(codes, labels)
+    else:
+        coded = pd.Categorical(values)
+        codes = coded.codes.astype(float)
+        pooled, levels = pool_rare_levels(
+            coded.codes.astype(int), [_level_name(level) for level in coded.categories]
+        )
+        table = np.bincount(labels * len(levels) + pooled, minlength=k * len(levels)).reshape(k, len(levels))
+        result = nominal_test(table, seed) if kind == "nominal" else ordinal_test(codes, labels)
+        if pd.api.types.is_numeric_dtype(coded.categories):
+            codes = values.to_numpy(dtype=float)
+    samples = [codes[labels == label] for label in range(k)] if kind == "numeric" else []
+    comparison = Comparison(
+        name=str(values.name),
+        kind=kind,
+        players=[count_if_shown(size) for size in sizes],
+        levels=levels,
+        counts=[suppress_small_cells(row) for row in table],
+        means=[float(sample.mean()) if len(sample) else None for sample in samples],
+        sds=[float(sample.std(ddof=1)) if len(sample) else None for sample in samples],
+        test=result.test,
+        statistic=result.statistic,
+        p=result.p,
+        p_corrected=result.p,
+        effect=result.effect,
+        effect_name=_EFFECTS[kind],
+        significant=False,
+        sentence=f"Too few players have differing values of {values.name} to compare the strategies.",
+        pairs=paper_tests(codes, labels, names) if method == "paper" else [],
+    )
+    if result.p is not None:
+        comparison["sentence"] = _contrast(comparison, pd.Series(codes).groupby(labels).mean(), names)
+        _judge(comparison, result.p)
+    return comparison
+
+
+def compare_attributes(
+    attributes: pd.DataFrame,
+    kinds: dict[str, AttributeKind],
+    labels: Ints,
+    names: list[str],
+    method: Method = "default",
+    seed: int = 0,
+) -> list[Comparison]:
+    """Every attribute against the strategies, corrected for how many there are."""
+    found = [compare(attributes[name], kinds[name], labels, names, method, seed) for name in attributes]
+    tested = [(comparison, comparison["p"]) for comparison in found if comparison["p"] is not None]
+    for (comparison, _), corrected in zip(tested, holm([p for _, p in tested]), strict=True):
+        _judge(comparison, corrected)
+    return found
+
+
+def _judge(comparison: Comparison, p: float) -> None:
+    comparison["p_corrected"], comparison["significant"] = p, p < ALPHA
+    if p >= ALPHA:
+        comparison["sentence"] = f"The strategies show no clear difference in {comparison['name']}."
+
+
+def _level_name(level: object) -> str:
+    return f"{level:g}" if isinstance(level, float) else str(level)
+
+
+def _contrast(comparison: Comparison, means: pd.Series, names: list[str]) -> str:
+    """The plainest way in which the strategies differ, from figures that may be shown."""
+    name, high, low = comparison["name"], means.idxmax(), means.idxmin()
+    if comparison["kind"] != "nominal":
+        top, bottom = (
+            f" (mean {number(means[end])})" if comparison["kind"] == "numeric" else "" for end in (high, low)
+        )
+        return f"On average, {name} is highest in “{names[high]}”{top} and lowest in “{names[low]}”{bottom}."
+    counts = np.array(comparison["counts"], dtype=float)
+    shares = counts / np.array(comparison["players"], dtype=float)[:, None]
+    gaps = np.nan_to_num(np.fmax.reduce(shares) - np.fmin.reduce(shares)).round(9)
+    if not gaps.any():
+        return f"The strategies differ in {name}, though some of the counts are too small to show."
+    level = len(gaps) - 1 - gaps[::-1].argmax()
+    high, low = np.nanargmax(shares[:, level]), np.nanargmin(shares[:, level])
+    return (
+        f"The strategies differ in {name}: it is “{comparison['levels'][level]}” for "
+        f"{percent(shares[high, level])} of “{names[high]}” "
+        f"and {percent(shares[low, level])} of “{names[low]}”."
+    )

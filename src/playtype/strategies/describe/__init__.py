@@ -1,0 +1,1 @@
+"""Each strategy's distinguishing features, profile, name and place on a map."""

@@ -1,0 +1,1 @@
+"""Turning features into a table of how people play, apart from how much."""

@@ -1,0 +1,1 @@
+"""Serving the maze study to people."""

@@ -1,0 +1,1 @@
+"""Simulated players, for the demos."""
