@@ -16,6 +16,7 @@ import numpy as np
 from harness import show
 
 from playtype import Study
+from playtype.api.measuring import measure
 from playtype.api.model import Model
 from playtype.export.exporting import export
 from playtype.features.engine.runner import Runner, fields_read
@@ -152,7 +153,7 @@ RUNS = {
 
 def testing_every_feature(study):
     """A model with a rule for each feature, so that the export leaves none out."""
-    program = study.measured().program
+    program = measure(study._inputs).program
     rules = tuple(
         Rule(
             label="yes",
@@ -169,7 +170,7 @@ def mapped_events(study, model):
     """Events that the study uses, with their keys in the order of a typed event's fields."""
     declarations = list(export(model.classifier, "javascript").values())[1]
     keys = re.findall(r"(?m)^  (\w+)\?:", declarations)
-    with study.inputs.log.read(*fields_read(model.classifier.program)) as log:
+    with study._inputs.log.read(*fields_read(model.classifier.program)) as log:
         batch = Runner(model.classifier.program, 0).accepted(next(log.batches()))
     sessions = np.arange(len(batch.sessions)).repeat(np.diff(batch.bounds))
     columns = {"session": [f"game{number}" for number in sessions]}
@@ -197,7 +198,7 @@ def write_programs(folder, model, events, texts):
         (folder / name).write_text(text, encoding="utf-8")
 
 
-def measure(study, folder):
+def time_language(study, folder):
     model = testing_every_feature(study)
     events, texts = mapped_events(study, model)
     write_programs(folder, model, events, texts)
@@ -222,4 +223,4 @@ def measure(study, folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        measure(Study.load(simulate(Path(scratch) / "study", count=6)), Path(scratch))
+        time_language(Study.load(simulate(Path(scratch) / "study", count=6)), Path(scratch))

@@ -14,6 +14,7 @@ from harness import best_of, show
 from sklearn.tree import DecisionTreeClassifier
 
 from playtype import C50Classifier, CARTClassifier, Study
+from playtype.api.measuring import match_people, measure
 from playtype.rules.learn import learn
 
 
@@ -67,9 +68,11 @@ def main():
         jobs["Default, 250,000 x 200"] = learning(250_000, 200, "default")
     if options.jo_wilder:
         study = Study.from_table(options.jo_wilder, label="sess_count_notebook_uses > 1")
-        tables = study.tables()
+        tables = measure(study._inputs).tables
         for method in ("default", "paper"):
-            job = partial(learn, tables.players, study.people().label, tables.info, method=method)
+            job = partial(
+                learn, tables.players, match_people(study._inputs).label, tables.info, method=method
+            )
             jobs[f"{method.title()}, Jo Wilder"] = job
     print("\nLearning rules, with cross-validation and the comparison\n\n| | Seconds |\n|---|---|")
     for name, job in jobs.items():

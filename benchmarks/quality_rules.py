@@ -15,6 +15,7 @@ import pandas as pd
 from harness import SHARED
 
 from playtype import C50Classifier, RuleSetClassifier, Study
+from playtype.api.measuring import match_people, measure
 from playtype.rules.learn import learn
 from playtype.rules.samples import count_conditions
 
@@ -93,7 +94,7 @@ def logs(data, method):
     }
     rows = []
     for name, study in studies.items():
-        features, people = study.tables(), study.people()
+        features, people = measure(study._inputs).tables, match_people(study._inputs)
         summary = learn(
             features.players, people.label, features.info, method=method, baseline=people.baseline
         ).summary
@@ -116,7 +117,7 @@ def logs(data, method):
 
 def shuffles(data, method):
     study = pyrates(data)
-    table, labels = study.tables().players, study.people().label.dropna()
+    table, labels = measure(study._inputs).tables.players, match_people(study._inputs).label.dropna()
     random = np.random.default_rng(0)
     summaries = [
         learn(

@@ -6,12 +6,12 @@ from typing import Any
 __version__ = "0.1.0"
 
 # Loaded on first use, so that the command's help and the live classifier skip the numeric libraries.
-_HOMES = {
+_MODULES = {
     "PlaytypeError": "common.errors",
     "Study": "api.study",
     "Results": "api.results",
     "load_model": "api.model",
-    "validate": "api.validation",
+    "validate": "api.study",
     "StrategyFinder": "strategies.cluster.finder",
     "XMeans": "strategies.cluster.xmeans",
     "CFS": "strategies.describe.cfs",
@@ -20,13 +20,13 @@ _HOMES = {
     "RBFNetworkClassifier": "learners.rbf",
     "RuleSetClassifier": "rules.default.estimator",
 }
-__all__ = list(_HOMES)
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'playtype' has no attribute {name!r}")
-    return getattr(import_module(f"playtype.{_HOMES[name]}"), name)
+    return getattr(import_module(f"playtype.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

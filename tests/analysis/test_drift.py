@@ -8,11 +8,10 @@ from analysis.made import model, rule
 from commands import playtype
 from scipy import stats
 
-from playtype import PlaytypeError, Study, load_model
+from playtype import PlaytypeError, Study, load_model, validate
 from playtype.analysis.drift.detection import drift
 from playtype.analysis.drift.shifts import shift
 from playtype.analysis.drift.training_folder import Training
-from playtype.api.validation import validate
 from playtype.rules.matching import fires
 
 THREE_RULES = model(

@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
 
-from playtype import PlaytypeError, Study
+from playtype import PlaytypeError, Study, validate
 from playtype.analysis.validation.accuracy import accuracy, performance
 from playtype.analysis.validation.scatter_plots import Questionnaire
-from playtype.api.validation import validate
 
 # Cowley et al.'s table: right answers out of 19 Conquerors and 17 others, with their printed total and bias.
 PUBLISHED = {

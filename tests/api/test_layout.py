@@ -56,6 +56,10 @@ def test_each_package_imports_only_from_those_above_it():
             assert order.index(target[0]) <= order.index(module[0]), (module, target)
 
 
+def test_no_files_or_folders_import_each_other():
+    check_no_cycles(SOURCE)
+
+
 def test_a_cycle_between_nested_packages_is_seen(tmp_path):
     for name, text in {
         "a/b/one.py": "from playtype.a.c import two",

@@ -10,6 +10,7 @@ import pytest
 from commands import playtype
 
 from playtype import Study, load_model
+from playtype.api.measuring import measure
 from playtype.features.engine.runner import fields_read
 from playtype.model.file import SCOPES, VOTES
 
@@ -43,7 +44,7 @@ def test_the_study_that_init_writes_accounts_for_every_event(analysed):
 
 def mapped_events(study, model, most=2500):
     """The first players' events, as a game would give them."""
-    with study.inputs.log.read(*fields_read(model.classifier.program)) as events:
+    with study._inputs.log.read(*fields_read(model.classifier.program)) as events:
         batch = next(events.batches())
     columns = {name: np.array([*c.names, None], dtype=object)[c.codes] for name, c in batch.texts.items()}
     sizes = np.diff(batch.bounds)
@@ -76,7 +77,7 @@ def test_live_verdicts_equal_batch_ones_on_the_original_game(data, request):
     moves = pd.read_csv(data / "cowley/moves.csv").assign(player="p", session="", event="move")
     events = moves.assign(segment=moves["level"].astype(str)).to_dict("records")
     assert_live_equals_batch(
-        study, generated.model(0, study.measured().program.definitions, events, rules=20)
+        study, generated.model(0, measure(study._inputs).program.definitions, events, rules=20)
     )
 
 

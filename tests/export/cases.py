@@ -10,6 +10,7 @@ from typing import NamedTuple
 import generated
 
 from playtype import Study
+from playtype.api.measuring import measure
 from playtype.api.model import Model
 from playtype.features.engine.runner import fields_read
 from playtype.model.file import PAPER_SETTING, ModelFile, Setting
@@ -248,7 +249,7 @@ def trivial():
 def of_study(study, model):
     """The study's first players, as its log reader maps them, and the verdicts of ``playtype classify``."""
     events = []
-    with study.inputs.log.read(*fields_read(model.classifier.program)) as log:
+    with study._inputs.log.read(*fields_read(model.classifier.program)) as log:
         batch = next(log.batches())
     for number, (player, session) in enumerate(zip(batch.players, batch.sessions, strict=True)):
         if len(events) > MOST_REAL_EVENTS and player != events[-1]["player"]:
@@ -270,7 +271,7 @@ def of_study(study, model):
 
 def at_medians(study, setting):
     """A rule for each of the study's first features, with a threshold that some segment meets exactly."""
-    measured = study.measured()
+    measured = measure(study._inputs)
     tested = list(measured.program.terms)[:30]
     middles = measured.tables.segments[tested].quantile(0.5, interpolation="lower").dropna()
     rules = [[(name, ">", float(middle))] for name, middle in middles.items()]

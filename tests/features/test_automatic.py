@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from playtype import Study
-from playtype.features.automatic import proposal
+from playtype.api.measuring import measure
+from playtype.features.automatic import counts
 from playtype.features.engine.runner import Runner
 from playtype.program.compiler import compile_program
 
@@ -55,7 +56,7 @@ def test_counts_shares_and_transitions(log):
 
 
 def test_kinds_are_read_from_the_expressions(log):
-    info = Study.from_events(log).tables().info
+    info = measure(Study.from_events(log)._inputs).tables.info
     names = [
         "count_jump",
         "share_jump",
@@ -81,15 +82,15 @@ def test_own_features_replace_them_unless_asked(log):
 
 
 def test_rare_names_past_the_limit_are_said_to_be_left_out(log, monkeypatch):
-    monkeypatch.setattr(proposal, "MAX_EVENT_NAMES", 2)
-    measured = Study.from_events(log).measured()
+    monkeypatch.setattr(counts, "MAX_EVENT_NAMES", 2)
+    measured = measure(Study.from_events(log)._inputs)
     assert sum(name.startswith("count_") for name in measured.tables.players) == 2
     assert "only the commonest 2" in measured.account["notices"][-1]
 
 
 def test_studies_share_their_compiled_code(log):
     def sources(events):
-        program = compile_program(Study.from_events(events).measured().program.definitions)
+        program = compile_program(measure(Study.from_events(events)._inputs).program.definitions)
         return {kernel.source for kernel in Runner(program, 10**6)._plan.kernels}
 
     other = log.assign(

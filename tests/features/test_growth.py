@@ -34,6 +34,6 @@ def test_features_that_share_history_are_split_into_small_kernels():
     log = pd.DataFrame({"player": "p", "event": "e", "x": [1, 4, 2]})
     study = Study.from_events(log, features={f"f{n}": f"max(x - lag(x) + {n})" for n in range(200)})
     assert study.features().iloc[0, 1:201].tolist() == [3 + n for n in range(200)]
-    kernels = Plan(compile_program(definitions_of(study.settings)).segment, compiled=True).kernels
+    kernels = Plan(compile_program(definitions_of(study._inputs.settings)).segment, compiled=True).kernels
     assert max(len(kernel.saved) for kernel in kernels) <= 12
     assert len({kernel.source for kernel in kernels}) <= 3

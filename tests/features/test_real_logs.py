@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from playtype import Study
+from playtype.api.measuring import measure
 
 COWLEY = Path(__file__).parents[1] / "cowley.toml"
 
@@ -59,7 +60,7 @@ def test_every_event_is_accounted_for_and_counted(data, log):
     files, lines, players, names = log(data)
     expected = pd.crosstab(players.to_numpy(), names.to_numpy())
     features = {name: {"expr": f"count_if(event = '{name}')", "over": "sum"} for name in expected}
-    measured = Study.from_files(files, features=features).measured()
+    measured = measure(Study.from_files(files, features=features)._inputs)
     assert measured.account["events"] + sum(measured.account["left_out"].values()) == lines
     assert measured.tables.players.index.tolist() == expected.index.tolist()
     np.testing.assert_array_equal(measured.tables.players[expected.columns], expected)

@@ -9,6 +9,7 @@ import pytest
 from commands import playtype
 
 from playtype import PlaytypeError, Study
+from playtype.api.measuring import measure
 
 MASTER = "local-cluster[2,1,2048]"
 
@@ -36,7 +37,9 @@ def spark(tool, installed, tmp_path_factory):
 
 def test_automatic_features_of_a_real_log(spark, data):
     files = sorted(data.glob("pyrates/session_*.csv"))
-    local, cluster = (Study.from_files(files, engine=engine).measured() for engine in ("local", "spark"))
+    local, cluster = (
+        measure(Study.from_files(files, engine=engine)._inputs) for engine in ("local", "spark")
+    )
     pd.testing.assert_frame_equal(cluster.tables.players, local.tables.players, check_exact=True)
     pd.testing.assert_frame_equal(cluster.tables.segments, local.tables.segments, check_exact=True)
     assert cluster.account["left_out"] == local.account["left_out"]

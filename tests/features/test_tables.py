@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from playtype import PlaytypeError, Study
+from playtype.api.measuring import measure
 from playtype.common import spill
 
 LOG = pd.DataFrame(
@@ -60,7 +61,7 @@ def test_the_wide_table_is_missing_where_a_segment_was_not_played():
     ],
 )
 def test_events_left_out_are_counted(options, reason, count, players):
-    account = Study.from_events(LOG, features=EVENTS, **options).measured().account
+    account = measure(Study.from_events(LOG, features=EVENTS, **options)._inputs).account
     assert (account["left_out"][reason], account["events"], account["players"]) == (
         count,
         len(LOG) - count,
@@ -69,9 +70,9 @@ def test_events_left_out_are_counted(options, reason, count, players):
 
 
 def test_tables_that_spill_to_disk_are_the_same(monkeypatch):
-    in_memory = Study.from_events(LOG).tables()
+    in_memory = measure(Study.from_events(LOG)._inputs).tables
     monkeypatch.setattr(spill, "MEMORY_BYTES", 0)
-    on_disk = Study.from_events(LOG).tables()
+    on_disk = measure(Study.from_events(LOG)._inputs).tables
     pd.testing.assert_frame_equal(on_disk.players, in_memory.players)
     pd.testing.assert_frame_equal(on_disk.segments, in_memory.segments)
 

@@ -41,7 +41,7 @@ def test_a_saved_stream_carries_on(folder, tmp_path):
 
 @pytest.mark.parametrize("folder", VERSIONS)
 def test_a_study_file_opens(folder):
-    assert len(Study.load(folder / "study.toml").settings.categories) == 7
+    assert len(Study.load(folder / "study.toml")._inputs.settings.categories) == 7
 
 
 def changed(path, value):

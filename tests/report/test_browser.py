@@ -8,8 +8,8 @@ from lxml import etree
 from playwright.sync_api import sync_playwright
 from report.summaries import analysis, awkward, long, validation
 
+from playtype import validate
 from playtype.api.study import Study
-from playtype.api.validation import validate
 from playtype.report.page import analysis_figures, analysis_report, validation_report
 from playtype.testbed.simulations import investigation
 

@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score, balanced_accuracy_score
 
 from playtype import PlaytypeError, Study
+from playtype.api.measuring import match_people, measure
 from playtype.features.tables import FeatureInfo, FeatureTables
 from playtype.players.people import People
 from playtype.strategies.discover import discover
@@ -114,7 +115,9 @@ def simulated_log(mixes):
             rows += [(f"player{player:04}", level, event) for event in events]
     events = pd.DataFrame(rows, columns=["player", "level", "event"])
     events["time"] = random.exponential(3, len(events)).cumsum()
-    return Study.from_events(events, player="player", segment="level", event="event", time="time").tables()
+    return measure(
+        Study.from_events(events, player="player", segment="level", event="event", time="time")._inputs
+    ).tables
 
 
 def test_a_log_gives_strategies_apart_from_progress_and_quitters():
@@ -170,7 +173,7 @@ def test_one_player_is_refused():
 
 def test_pisa_strategies_found_without_the_label_predict_success(data):
     study = Study.from_files(data / "pisa/events.csv.gz", player="student", event="action")
-    strategy = discover(study.tables()).assignments["strategy"]
+    strategy = discover(measure(study._inputs).tables).assignments["strategy"]
     correct = pd.read_csv(data / "pisa/students.csv", index_col="student")["correct"].loc[strategy.index]
     assert (
         balanced_accuracy_score(correct, correct.groupby(strategy).transform("mean") > correct.mean()) >= 0.77
@@ -194,7 +197,7 @@ def test_pyrates_strategies_are_not_progress_and_claim_no_learning(data, tmp_pat
         """
     )
     study = Study.load(path)
-    summary = discover(study.tables(), study.people()).summary
+    summary = discover(measure(study._inputs).tables, match_people(study._inputs)).summary
     assert len(summary["sizes"]) > 1
     assert summary["explained"]["progress"] < 0.25
     assert "no clear difference" in summary["outcome"]["sentence"]

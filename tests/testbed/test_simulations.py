@@ -24,7 +24,7 @@ def contents(folder):
 )
 def test_a_seed_fixes_the_files_and_an_earlier_simulation_is_replaced(tmp_path, write):
     study = write(tmp_path, seed=0)
-    assert playtype.Study.load(study).settings.simulated
+    assert playtype.Study.load(study)._inputs.settings.simulated
     first = contents(tmp_path)
     write(tmp_path, seed=1)
     assert contents(tmp_path) != first

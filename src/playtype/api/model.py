@@ -1,6 +1,5 @@
-"""Opening a model for live use. Nothing heavier than sqlglot and pydantic is imported."""
+"""A trained model, for live use and export. Nothing heavier than sqlglot and pydantic is imported."""
 
-import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +7,7 @@ from types import ModuleType
 from typing import Any, Self
 
 from playtype.common.errors import PlaytypeError
-from playtype.common.writing import replacing
+from playtype.common.writing import FilePath, replacing
 from playtype.events import values
 from playtype.live.codegen import python_source
 from playtype.live.player import Player, nested
@@ -18,11 +17,20 @@ from playtype.program import runtime
 
 
 class Model:
-    """A trained classifier.
+    """A trained classifier, as ``load_model`` and ``Results.model`` give it.
 
-    >>> player = load_model("out/model.json").player()  # doctest: +SKIP
-    >>> player.push({"event": "jump", "time": 1.5, "segment": "1"})  # doctest: +SKIP
-    >>> player.end_segment().label  # doctest: +SKIP
+    >>> import pandas as pd, playtype
+    >>> events = pd.DataFrame({"player": range(20), "event": ["jump", "duck"] * 10})
+    >>> people = events.rename(columns={"event": "type"})
+    >>> jumps = {"jumps": "count_if(event = 'jump')"}
+    >>> study = playtype.Study.from_events(events, features=jumps, players=people, label="type")
+    >>> model = study.analyze().model
+    >>> player = model.player()
+    >>> player.push({"event": "jump"})
+    >>> player.end_segment().label
+    'jump'
+    >>> "class PlayerClassifier" in model.export("csharp")
+    True
     """
 
     def __init__(self, file: ModelFile) -> None:
@@ -30,16 +38,25 @@ class Model:
         self.classifier = compile_model(file)
 
     def player(self, state: Mapping[str, Any] | None = None) -> Player:
-        """A new player, or the one whose ``state()`` is given."""
+        """Makes a new player, or the one whose ``state()`` is given."""
         return Player(self._code, state)
 
     def with_setting(self, **changes: Any) -> Self:
-        """The same rules with other ``scopes``, ``votes``, or any key of the ``Setting``."""
+        """Returns the same rules with other ``scopes``, ``votes``, or any key of the ``Setting``."""
         return type(self)(self.file.with_setting(changes))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: FilePath) -> None:
         with replacing(Path(path)) as draft:
             draft.write_text(self.file.model_dump_json(indent=1, exclude_none=True) + "\n", encoding="utf-8")
+
+    def export(self, language: str) -> str:
+        """Returns the whole classifier, features included, as source code for a game engine.
+
+        The languages are ``csharp``, ``cpp``, ``javascript``, ``gdscript``, ``lua`` and ``python``.
+        """
+        from playtype.export.exporting import export  # A live player need not wait for Jinja.
+
+        return next(iter(export(self.classifier, language).values()))
 
     @cached_property
     def _code(self) -> ModuleType:
@@ -49,8 +66,8 @@ class Model:
         return code
 
 
-def load_model(path: str | os.PathLike[str]) -> Model:
-    """Open and check a ``model.json``."""
+def load_model(path: FilePath) -> Model:
+    """Opens and checks a ``model.json``, or the one in a folder that ``analyze`` wrote."""
     file = read_model(path)
     try:
         return Model(file)
@@ -58,5 +75,5 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         raise PlaytypeError(f"{path} is damaged: {error}") from None
 
 
-def as_model(model: Model | str | os.PathLike[str]) -> Model:
+def as_model(model: Model | FilePath) -> Model:
     return model if isinstance(model, Model) else load_model(model)

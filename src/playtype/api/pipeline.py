@@ -1,25 +1,26 @@
-"""The main job: features, strategies, rules and a model, in that order."""
+"""The main job, as plain functions: features, strategies, rules and a model, in that order."""
 
 import platform
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
-from typing import Any
-
-import pandas as pd
+from typing import Any, NamedTuple, cast, get_args
 
 from playtype import __version__
 from playtype.analysis.hypothesis_tests import check_hypotheses
 from playtype.analysis.overview import changed_types, overview
+from playtype.analysis.results_schema import AnalysisSummary, FeatureSummary, InputSummary, RunSummary
+from playtype.api.inputs import Inputs, Measured
+from playtype.api.measuring import match_people, measure
 from playtype.api.modelling import Modeller
 from playtype.api.results import Results
-from playtype.api.study import Measured, Study
 from playtype.common.errors import PlaytypeError
 from playtype.common.progress import logger
-from playtype.features.tables import FeatureInfo
+from playtype.features.tables import FeatureTables
 from playtype.model.file import PAPER_SETTING, Setting
 from playtype.model.votes import UNDECIDED
 from playtype.players.people import People
-from playtype.rules.learn import Learned, NoRules, learn
+from playtype.rules.eligibility import NoRules
+from playtype.rules.learn import Learned, learn
 from playtype.strategies.discover import Strategies, discover
 from playtype.study.schema import Method
 
@@ -38,42 +39,88 @@ class Choices:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.method not in ("default", "paper"):
+        if self.method not in get_args(Method):
             raise PlaytypeError(f"The method is 'default' or 'paper', not {self.method!r}.")
 
 
-def find_strategies(study: Study, people: People | None, choices: Choices) -> Strategies:
-    measured = study.measured()
-    segments = measured.tables.segments
-    if choices.method == "paper" and segments is not None and segments["segment"].nunique() > 1:
-        measured = study.measured(wide=True)
-    weights = study.settings.analysis.weights
-    names = study.settings.analysis.names | choices.names
+class Cohort(NamedTuple):
+    """A study's players: their features, and what else is known of them."""
+
+    inputs: Inputs
+    tables: FeatureTables
+    people: People | None
+
+
+def analyze(inputs: Inputs, choices: Choices) -> Results:
+    """Runs every step, and gathers what they found."""
+    cohort = load_cohort(inputs)
+    settings, tables, measured = inputs.settings, cohort.tables, measure(inputs)
+    check_hypotheses(settings, tables.info, logs=measured.program is not None)
+    modeller = _modeller(cohort, choices)
+    strategies = find_strategies(cohort, choices)
+    label = cohort.people.label if cohort.people else None
+    players = strategies.assignments.assign(label=label, prediction=None)
+    learned = model = no_rules = None
+    try:
+        learned = learn_rules(cohort, strategies, choices, compare=True)
+    except NoRules as reason:
+        no_rules = str(reason)
+        logger.warning(f"No rules were learned. {reason}")
+    else:
+        model = modeller.model(learned.summary["label"], learned.rule_set, learned.held_out.index)
+        verdicts = modeller.verdicts(model.classifier)[["prediction", "score"]]
+        players = players.assign(**verdicts, held_out_prediction=learned.held_out)
+        players = players.join(changed_types(tables, model.classifier, modeller.table))
+    groups = players["strategy"] if label is None else label
+    classifier = model.classifier if model else None
+    summary: AnalysisSummary = {
+        "playtype": __version__,
+        "title": settings.title,
+        "simulated": settings.simulated,
+        "input": _describe_input(cohort, measured),
+        "features": _describe_features(measured),
+        "strategies": strategies.summary,
+        "rules": learned.summary if learned else None,
+        "no_rules": no_rules,
+        **({"setting": modeller.setting.model_dump(mode="json")} if model else {}),  # type: ignore
+        **overview(
+            tables, groups, classifier, settings, measured.account, modeller.table, discovered=label is None
+        ),
+        "run": _describe_run(inputs, choices),
+    }
+    return Results(summary, measured.tables.players, players, model)
+
+
+def load_cohort(inputs: Inputs) -> Cohort:
+    """Computes the features, and matches the players table to them."""
+    return Cohort(inputs, measure(inputs).tables, match_people(inputs))
+
+
+def find_strategies(cohort: Cohort, choices: Choices) -> Strategies:
+    """Clusters the players. The paper's method takes the wide table, where there are segments to widen."""
+    inputs, tables, people = cohort
+    if choices.method == "paper" and tables.segments is not None and tables.segments["segment"].nunique() > 1:
+        tables = measure(inputs, wide=True).tables
+    weights = inputs.settings.analysis.weights
+    names = inputs.settings.analysis.names | choices.names
     return discover(
-        measured.tables,
-        people,
-        method=choices.method,
-        k=choices.k,
-        weights=weights,
-        names=names,
-        seed=choices.seed,
+        tables, people, method=choices.method, k=choices.k, weights=weights, names=names, seed=choices.seed
     )
 
 
-def learn_rules(
-    study: Study, people: People | None, strategies: Strategies | None, choices: Choices, *, compare: bool
-) -> Learned:
-    """Rules for the study's label or, if it has none, for the strategies."""
-    modeller = _modeller(study, people, choices)
-    labels = people.label if people else None
-    discovered = labels is None
-    if labels is None:
-        strategies = strategies or find_strategies(study, people, choices)
+def learn_rules(cohort: Cohort, strategies: Strategies | None, choices: Choices, *, compare: bool) -> Learned:
+    """Learns rules for the study's label or, if it has none, for the strategies."""
+    modeller, people = _modeller(cohort, choices), cohort.people
+    if people and people.label is not None:
+        labels, target, baseline, discovered = people.label, people.target, people.baseline, False
+    else:
+        strategies = strategies or find_strategies(cohort, choices)
         if len(strategies.summary["sizes"]) < 2:
             raise NoRules(
                 "There is no label, and the players do not divide into strategies. Give --label or --k."
             )
-        labels = strategies.assignments["strategy"].astype(object)
+        labels, discovered = strategies.assignments["strategy"].astype(object), True
+        target = baseline = None
     if (labels == UNDECIDED).any():
         raise PlaytypeError(
             f"A class cannot be called {UNDECIDED!r}, which is the verdict for a tie. Rename it, or leave its"
@@ -85,8 +132,8 @@ def learn_rules(
         modeller.info,
         method=choices.method,
         max_conditions=choices.max_conditions,
-        target=people.target if people and not discovered else None,
-        baseline=people.baseline if people and not discovered else None,
+        target=target,
+        baseline=baseline,
         discovered=discovered,
         compare=compare,
         judge=None if modeller.setting == Setting() else modeller.predictions,
@@ -94,96 +141,39 @@ def learn_rules(
     )
 
 
-def _modeller(study: Study, people: People | None, choices: Choices) -> Modeller:
-    table, info = study.tables().players, study.tables().info
-    if people and study.settings.analysis.use_attributes:
-        attributes = people.attributes.drop(columns=info, errors="ignore")
-        texts = {name: object for name in attributes if people.kinds[name] != "numeric"}
-        table = pd.concat([table, attributes.astype(texts)], axis=1)
-        info = info | {name: FeatureInfo(name, name) for name in attributes}
+def _modeller(cohort: Cohort, choices: Choices) -> Modeller:
     usual = PAPER_SETTING if choices.method == "paper" else Setting()
-    return Modeller(study, table, info, usual.changed(choices.setting))
+    return Modeller(*cohort, usual.changed(choices.setting))
 
 
-def analyze(study: Study, choices: Choices) -> Results:
-    measured, people = study.measured(), study.people()
-    check_hypotheses(study.settings, measured.tables.info, logs=measured.program is not None)
-    modeller = _modeller(study, people, choices)
-    strategies = find_strategies(study, people, choices)
-    players = strategies.assignments.assign(label=people.label if people else None, prediction=None)
-    summary: dict[str, Any] = {
-        "playtype": __version__,
-        "title": study.settings.title,
-        "simulated": study.settings.simulated,
-        "input": _input(study, measured, people),
-        "features": _features(measured),
-        "strategies": strategies.summary,
-        "rules": None,
-        "no_rules": None,
-    }
-    model = None
-    try:
-        learned = learn_rules(study, people, strategies, choices, compare=True)
-    except NoRules as reason:
-        logger.warning(f"No rules were learned. {reason}")
-        summary["no_rules"] = str(reason)
-    else:
-        model = modeller.model(learned.summary["label"], learned.rule_set, learned.held_out.index)
-        verdicts = modeller.verdicts(model)
-        summary |= {"rules": learned.summary, "setting": model.file.setting.model_dump(mode="json")}
-        players = players.assign(
-            prediction=verdicts["prediction"], score=verdicts["score"], held_out_prediction=learned.held_out
-        )
-    label = people.label if people else None
-    groups = strategies.assignments["strategy"] if label is None else label
-    tables, account, table = measured.tables, measured.account, modeller.table
-    summary |= overview(
-        tables,
-        groups,
-        model.classifier if model else None,
-        study.settings,
-        account,
-        table,
-        discovered=label is None,
-    )
-    if model:
-        players = players.join(changed_types(tables, model.classifier, table))
-    summary["run"] = _run(study, choices)
-    return Results(summary, measured.tables.players, players, model)
-
-
-def _input(study: Study, measured: Measured, people: People | None) -> dict[str, Any]:
-    read = measured.account | {"source": "table", "people": people.summary if people else None}
+def _describe_input(cohort: Cohort, measured: Measured) -> InputSummary:
+    people = cohort.people.summary if cohort.people else None
+    read = cast(InputSummary, {**measured.account, "source": "table", "people": people})
     if measured.program:
-        log = study.inputs.log
-        read |= {
-            "source": "logs",
-            "files": len(log.files),
-            "mapping": log.mapping.model_dump(exclude_defaults=True),
-        }
+        log = cohort.inputs.log
+        read["source"], read["files"] = "logs", len(log.files)
+        read["mapping"] = log.mapping.model_dump(exclude_defaults=True)
     return read
 
 
-def _features(measured: Measured) -> list[dict[str, Any]]:
+def _describe_features(measured: Measured) -> list[FeatureSummary]:
     written = measured.program.definitions.features if measured.program else {}
-    return [
-        {"name": name, "text": info.text, "kind": info.kind, "trait": info.trait}
-        | ({"expr": written[name].expr, "over": written[name].over} if name in written else {})
-        for name, info in measured.tables.info.items()
-        if info.segment is None
-    ]
+    features = []
+    for name, info in measured.tables.info.items():
+        feature = FeatureSummary(name=name, text=info.text, kind=info.kind, trait=info.trait)
+        if name in written:
+            feature["expr"], feature["over"] = written[name].expr, written[name].over
+        if info.segment is None:
+            features.append(feature)
+    return features
 
 
-def _run(study: Study, choices: Choices) -> dict[str, Any]:
-    """What is needed to repeat the run. Ids stay out, and so do paths: a file's name can be a player's."""
-    settings = study.settings.model_dump(
-        mode="json", exclude_defaults=True, exclude={"log": {"files"}, "players": {"file"}}
-    )
-    if (where := study.inputs.general_where) != study.settings.log.where:
-        settings["log"]["where"] = f"{where or 'true'} /* and a test of player ids, not shown */"
-    versions = {
-        "playtype": __version__,
-        "python": platform.python_version(),
-        **{n: version(n) for n in _LIBRARIES},
-    }
-    return {"choices": asdict(choices), "study": settings, "versions": versions}
+def _describe_run(inputs: Inputs, choices: Choices) -> RunSummary:
+    """Records what is needed to repeat the run. Ids stay out, and paths: a file's name can be a player's."""
+    paths = {"log": {"files"}, "players": {"file"}}
+    study = inputs.settings.model_dump(mode="json", exclude_defaults=True, exclude=paths)
+    if inputs.general_where != inputs.settings.log.where:
+        study["log"]["where"] = f"{inputs.general_where or 'true'} /* and a test of player ids, not shown */"
+    versions = {"playtype": __version__, "python": platform.python_version()}
+    versions |= {library: version(library) for library in _LIBRARIES}
+    return RunSummary(choices=asdict(choices), study=study, versions=versions)

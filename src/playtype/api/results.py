@@ -1,59 +1,61 @@
 """What an analysis found."""
 
 import html
-import os
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
+from playtype.analysis.results_schema import AnalysisSummary
 from playtype.api.model import Model
-from playtype.api.study import with_player_column
 from playtype.common.result_folder import Writer, write_folder
 from playtype.common.spreadsheets import write_csv
+from playtype.common.writing import FilePath
+from playtype.features.tables import with_player_column
+from playtype.model.rule_set import verdict_words
+from playtype.report.page import analysis_figures, analysis_report
 
 INDEX = "results.json"
 FILES = ("report.html", "features.csv", "players.csv", "rules.csv", "model.json")
 
 
 class Results:
-    """``summary`` holds every figure in the report, and ``model`` is None where no rules could be learned."""
+    """What ``Study.analyze`` found.
+
+    ``summary`` holds every figure in the report, as ``results.json`` does. ``features`` and ``players`` (each
+    one's strategy, label and prediction) join to your own tables on ``player``. ``model`` is None where no
+    rules could be learned.
+
+    >>> from playtype import Study
+    >>> table = pd.DataFrame({"hours": range(20), "type": ["casual"] * 10 + ["keen"] * 10})
+    >>> Study.from_table(table, label="type").analyze().rules["text"].tolist()
+    ['If hours is at most 9, then casual.']
+    """
 
     def __init__(
-        self, summary: dict[str, Any], features: pd.DataFrame, players: pd.DataFrame, model: Model | None
+        self, summary: AnalysisSummary, features: pd.DataFrame, players: pd.DataFrame, model: Model | None
     ) -> None:
         self.summary = summary
         self.model = model
         self.features = with_player_column(features)
-        """Each player's features."""
         first = ["strategy", "label", "prediction"]
         self.players = with_player_column(players[[*first, *players.columns.difference(first, sort=False)]])
-        """Each player's strategy, label and prediction, ready to join to your own table on ``player``."""
 
     @property
     def strategies(self) -> pd.DataFrame:
         """Each strategy's name, size and description."""
-        return pd.DataFrame(
-            self.summary["strategies"]["strategies"],
-            columns=["name", "size", "share", "stability", "sentence"],
-        )
+        columns = ["name", "size", "share", "stability", "sentence"]
+        return pd.DataFrame(self.summary["strategies"]["strategies"], columns=columns)
 
     @property
     def rules(self) -> pd.DataFrame:
         """Each rule, exactly and in plain words."""
-        rules = [
-            rule
-            | {
-                "rule": rule["number"],
-                "label": "not " * rule["against"] + rule["label"],
-                "conditions": rule["exact"],
-            }
-            for rule in (self.summary["rules"]["rules"] if self.summary["rules"] else [])
-        ]
-        return pd.DataFrame(
-            rules, columns=["rule", "label", "conditions", "support", "confidence", "weight", "text"]
-        )
+        rows = []
+        for rule in self.summary["rules"]["rules"] if self.summary["rules"] else []:
+            label = verdict_words(rule["label"], rule["against"])
+            rows.append({**rule, "rule": rule["number"], "label": label, "conditions": rule["exact"]})
+        columns = ["rule", "label", "conditions", "support", "confidence", "weight", "text"]
+        return pd.DataFrame(rows, columns=columns)
 
     @property
     def findings(self) -> list[str]:
@@ -62,28 +64,24 @@ class Results:
         return [*self.summary["strategies"]["findings"], *(rules["findings"] if rules else [])]
 
     def to_html(self) -> str:
-        """The report, as one page that needs no network."""
-        from playtype.report.page import analysis_report
-
+        """Returns the report, as one page that needs no network."""
         return analysis_report(self.summary)
 
-    def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write the report, the tables and the model, all or none. Gives the report's path."""
+    def save(self, folder: FilePath) -> Path:
+        """Writes the report, the tables and the model, all or none. Returns the report's path."""
         writers: dict[str, Writer] = {
             "report.html": lambda path: path.write_text(self.to_html(), encoding="utf-8"),
             "features.csv": partial(write_csv, self.features),
             "players.csv": partial(write_csv, self.players),
         }
-        if model := self.model:
+        if self.model:
             writers["rules.csv"] = partial(write_csv, self.rules)
-            writers["model.json"] = model.save
+            writers["model.json"] = self.model.save
         write_folder(Path(folder), INDEX, self.summary, writers)
         return Path(folder) / "report.html"
 
-    def save_figures(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Write each of the report's charts as SVG, and each of its tables as CSV."""
-        from playtype.report.page import analysis_figures
-
+    def save_figures(self, folder: FilePath) -> list[Path]:
+        """Writes each of the report's charts as SVG, and each of its tables as CSV."""
         figures = analysis_figures(self.summary)
         writers: dict[str, Writer] = {
             name: partial(Path.write_text, data=content, encoding="utf-8")

@@ -6,8 +6,8 @@ from typing import Any
 
 import tomlkit
 
-from playtype.api.study import Study
-from playtype.study.schema import FeatureSettings
+from playtype.api.inputs import Inputs
+from playtype.api.measuring import match_people, measure
 
 _LOG_HINTS = {
     "session": ('"game_id"', "one game or sitting"),
@@ -35,65 +35,62 @@ _ANALYSIS_HINTS = {
     "required_segments": ('["1", "2"]', "leave out players who did not play these"),
     "names": ('{ "Found name" = "Your name" }', "rename strategies"),
 }
+_SECTIONS = {
+    "log": ("Where the logs are, relative to this file, and which column is which.", _LOG_HINTS),
+    "players": ("What else is known of each player.", _PLAYERS_HINTS),
+    "analysis": ("What to analyse.", _ANALYSIS_HINTS),
+    "categories": (
+        "Events grouped into one feature; * is a wildcard.",
+        {"help": ('["hint*", "open_manual"]', "")},
+    ),
+    "fields": ("One value for each event, for features to use.", {}),
+    "features": ("One number for each segment. Edit, delete and add freely.", {}),
+}
 
 
-def study_text(study: Study, logs: list[str], folder: Path) -> str:
-    """A commented study file, to be kept in ``folder``, that gives the same results as ``study``."""
-    program, settings = study.measured().program, study.settings
+def study_text(inputs: Inputs, logs: list[str], folder: Path) -> str:
+    """Writes a commented study file, to be kept in ``folder``, that gives the same results as ``inputs``."""
+    program, settings = measure(inputs).program, inputs.settings
     assert program
     log = {"files": [_relative(name, folder) for name in logs]}
-    log |= settings.log.model_dump(exclude_defaults=True) | study.inputs.log.mapping.model_dump(
-        exclude_defaults=True
-    )
+    for section in (settings.log, inputs.log.mapping):
+        log |= section.model_dump(exclude_defaults=True)
     players = settings.players.model_dump(exclude_defaults=True)
-    if people := study.people():
-        players = {
-            "file": _relative(study.inputs.players_source, folder),
-            **players,
-            "attributes": people.kinds,
-        }
-    features = {name: _entry(feature) for name, feature in program.definitions.features.items()}
+    people = match_people(inputs)
+    if people:
+        players = {"file": _relative(inputs.players_source, folder), **players, "attributes": people.kinds}
+    written = program.definitions.model_dump(exclude_defaults=True)
+    entries = {
+        "log": log,
+        "players": players,
+        "analysis": settings.analysis.model_dump(exclude_defaults=True),
+    }
+    entries |= {name: written.get(name, {}) for name in ("fields", "features")}
     document = tomlkit.document()
     document.add(tomlkit.comment("A playtype study. Run it with: playtype analyze <this file>"))
-    document["log"] = _table(
-        "Where the logs are, relative to this file, and which column is which.", log, _LOG_HINTS
-    )
-    document["players"] = _table("What else is known of each player.", players, _PLAYERS_HINTS)
-    document["analysis"] = _table(
-        "What to analyse.", settings.analysis.model_dump(exclude_defaults=True), _ANALYSIS_HINTS
-    )
-    document["categories"] = _table(
-        "Events grouped into one feature; * is a wildcard.", {}, {"help": ('["hint*", "open_manual"]', "")}
-    )
-    document["fields"] = _table(
-        "One value for each event, for features to use.", program.definitions.fields, {}
-    )
-    document["features"] = _table("One number for each segment. Edit, delete and add freely.", features, {})
+    for name, (about, hints) in _SECTIONS.items():
+        document[name] = _table(about, entries.get(name, {}), hints)
     return tomlkit.dumps(document)
 
 
 def _relative(name: str | Path, folder: Path) -> str:
-    path = Path(name).absolute()
-    shared = (
-        path.anchor == folder.absolute().anchor
-        and os.path.commonpath([path, folder.absolute()]) != path.anchor
-    )
-    return Path(os.path.relpath(path, folder.resolve()) if shared else path).as_posix()
-
-
-def _entry(feature: FeatureSettings) -> dict[str, Any]:
-    return feature.model_dump(exclude_defaults=True)
+    """Returns the path relative to ``folder``, unless the two have no more than their root in common."""
+    path, base = Path(name).absolute(), folder.absolute()
+    related = path.anchor == base.anchor and os.path.commonpath([path, base]) != path.anchor
+    return Path(os.path.relpath(path, folder.resolve()) if related else path).as_posix()
 
 
 def _table(about: str, entries: dict[str, Any], hints: dict[str, tuple[str, str]]) -> Any:
+    """Makes a section of the file, with a commented example of each key that it does not set."""
     table = tomlkit.table()
     table.add(tomlkit.comment(about))
     for key, value in entries.items():
         if isinstance(value, dict):
-            value, content = tomlkit.inline_table(), value
-            value.update(content)
-        table[key] = value
+            table[key] = tomlkit.inline_table()
+            table[key].update(value)
+        else:
+            table[key] = value
     for key, (example, meaning) in hints.items():
         if key not in entries:
-            table.add(tomlkit.comment(f"{key} = {example}" + f"  # {meaning}" * bool(meaning)))
+            table.add(tomlkit.comment(f"{key} = {example}  # {meaning}" if meaning else f"{key} = {example}"))
     return table

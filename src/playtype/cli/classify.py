@@ -28,21 +28,24 @@ def classify(
 
     loaded = load_model(model)
     if sources.paths != ["-"]:
+        from playtype.api import classification
+
         if state:
             raise PlaytypeError("--state is for a live stream. Give - as the source.")
-        study = sources.study()
-        check_output(output, study.for_model(loaded))
-        return write_table(study.classify(loaded, by, distributed=written_by_spark(output, study)), output)
+        inputs = sources.inputs()
+        check_output(output, classification.inputs_for_model(inputs, loaded.classifier))
+        distributed = written_by_spark(output, inputs)
+        write_table(classification.classify(inputs, loaded.classifier, by, distributed=distributed), output)
+        return
     if output or sources.flags_given:
         flag = "-o" if output else sources.flags_given[0]
         raise PlaytypeError(
             f"{flag} does not apply to a live stream, which takes mapped events and prints its answers."
         )
-
     from playtype.live.store import Store
     from playtype.live.stream import classify_stream
 
     with closing(Store(loaded, state)) as store:
-        if skipped := classify_stream(store, sys.stdin.buffer, sys.stdout):  # type: ignore[arg-type]
-            logger.warning(f"{skipped:,} bad lines were skipped.")
-    return None
+        skipped = classify_stream(store, sys.stdin.buffer, sys.stdout)  # type: ignore[arg-type]
+    if skipped:
+        logger.warning(f"{skipped:,} bad lines were skipped.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from playtype.cli.sources import Sources, takes_study
+from playtype.cli.sources import Sources, output_option, takes_study
 from playtype.cli.terminal import say
 from playtype.common.errors import PlaytypeError
 from playtype.common.spreadsheets import write_csv
@@ -17,20 +17,16 @@ from playtype.common.writing import check_new, replacing
 if TYPE_CHECKING:
     import pandas as pd
 
-    from playtype.api.study import Study
+    from playtype.api.inputs import Inputs
 
 By = Annotated[Literal["player", "segment"], typer.Option(help="A row for each player, or for each segment.")]
-TableFile = Annotated[
-    Path | None, typer.Option("--output", "-o", help="A .csv or .parquet file, instead of standard output.")
-]
+TableFile = Annotated[Path | None, output_option("A .csv or .parquet file, instead of standard output.")]
 
 
 @takes_study
 def init(
     sources: Sources,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The study file to write.")] = Path(
-        "study.toml"
-    ),
+    output: Annotated[Path, output_option("The study file to write.")] = Path("study.toml"),
 ) -> None:
     """Write a commented study file from what the logs hold."""
     from playtype.api.study_template import study_text
@@ -38,12 +34,12 @@ def init(
     if output.suffix.lower() != ".toml":
         raise PlaytypeError(f"A study file is known by its ending, so end the name {output} with .toml.")
     check_new(output)
-    study = sources.study()
-    if study.inputs.file or study.inputs.table is not None:
+    inputs = sources.inputs()
+    if inputs.file or inputs.table is not None:
         raise PlaytypeError(
             "init starts from logs, not from a study file or a ready table. Name the log files."
         )
-    text = study_text(study, sources.paths, output.parent)
+    text = study_text(inputs, sources.paths, output.parent)
     with replacing(output) as draft:
         draft.write_text(text, encoding="utf-8")
     say(f"Wrote {output}. Edit it, then run: playtype analyze {shlex.quote(str(output))}")
@@ -57,25 +53,26 @@ def features(
     output: TableFile = None,
 ) -> None:
     """Print or save the feature table."""
-    study = sources.study()
-    check_output(output, study)
-    write_table(
-        study.features(by, wide=wide, distributed=not wide and written_by_spark(output, study)), output
-    )
+    from playtype.api.measuring import feature_table
+
+    inputs = sources.inputs()
+    check_output(output, inputs)
+    distributed = not wide and written_by_spark(output, inputs)
+    write_table(feature_table(inputs, by, wide=wide, distributed=distributed), output)
 
 
-def written_by_spark(output: Path | None, study: "Study") -> bool:
-    return study.inputs.engine == "spark" and output is not None and output.suffix.lower() == ".parquet"
+def written_by_spark(output: Path | None, inputs: "Inputs") -> bool:
+    return inputs.engine == "spark" and output is not None and output.suffix.lower() == ".parquet"
 
 
-def check_output(output: Path | None, study: "Study") -> None:
+def check_output(output: Path | None, inputs: "Inputs") -> None:
     if output is None:
         return
     if output.suffix.lower() not in (".csv", ".parquet"):
         raise PlaytypeError(f"Cannot tell what to write to {output}. End its name with .csv or .parquet.")
-    if written_by_spark(output, study):
+    if written_by_spark(output, inputs):
         check_new(output)
-    study.inputs.protect(output)
+    inputs.protect(output)
 
 
 def write_table(table: "pd.DataFrame", output: Path | None) -> None:

@@ -14,11 +14,17 @@ from playtype.common.errors import PlaytypeError
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (
-    *(demo.demo, analyze.analyze, features.init, features.features, analyze.strategies, analyze.rules),
-    *(classify.classify, validate.validate, models.tune, models.export, survey.survey),
-):
-    app.command()(command)
+app.command()(demo.demo)
+app.command()(analyze.analyze)
+app.command()(features.init)
+app.command()(features.features)
+app.command()(analyze.strategies)
+app.command()(analyze.rules)
+app.command()(classify.classify)
+app.command()(validate.validate)
+app.command()(models.tune)
+app.command()(models.export)
+app.command()(survey.survey)
 app.add_typer(testbed.app, name="testbed")
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from playtype.cli.sources import ModelPath
+from playtype.cli.sources import ModelPath, output_option
 from playtype.cli.terminal import say
 from playtype.common.errors import PlaytypeError
 from playtype.common.writing import check_new, replacing
@@ -16,7 +16,7 @@ Language = Literal["csharp", "cpp", "javascript", "gdscript", "lua", "python"]
 
 def tune(
     model: ModelPath,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The new model file.")],
+    output: Annotated[Path, output_option("The new model file.")],
     scope: Annotated[
         list[str] | None, typer.Option(help="single, last3 or all. Repeat it to combine them.")
     ] = None,
@@ -37,37 +37,28 @@ def tune(
     from playtype.api.model import load_model
 
     check_new(output)
-    changes = {
-        "scopes": scope or None,
-        "votes": vote or None,
-        "normalised": normalised,
-        "window": window,
-        "restart": restart,
-        "averaged": averaged,
-    }
-    load_model(model).with_setting(
-        **{key: value for key, value in changes.items() if value is not None}
-    ).save(output)
+    given: dict[str, object] = {"scopes": scope or None, "votes": vote or None, "window": window}
+    given |= {"normalised": normalised, "restart": restart, "averaged": averaged}
+    changes = {key: value for key, value in given.items() if value is not None}
+    load_model(model).with_setting(**changes).save(output)
     say(f"Wrote {output}.")
 
 
 def export(
     model: ModelPath,
     to: Annotated[Language, typer.Option(help="The language to write.")],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A file or folder, instead of standard output.")
-    ] = None,
+    output: Annotated[Path | None, output_option("A file or folder, instead of standard output.")] = None,
 ) -> None:
     """Write the whole classifier, features included, as one source file for a game engine."""
     from playtype.api.model import load_model
-    from playtype.export.exporting import export as printed
+    from playtype.export import exporting
 
-    named = output is not None and not output.is_dir()
-    files = printed(load_model(model).classifier, to, output.name if output and named else None)
+    loaded = load_model(model)
     if output is None:
-        print(next(iter(files.values())), end="")
+        print(loaded.export(to), end="")
         return
-    paths = {(output.parent if named else output) / name: text for name, text in files.items()}
+    folder, file_name = (output, None) if output.is_dir() else (output.parent, output.name)
+    paths = {folder / name: text for name, text in exporting.export(loaded.classifier, to, file_name).items()}
     for path in paths:
         if path.exists() and not re.search(rb"Exported\W+by\W+playtype\W+from\W+model", path.read_bytes()):
             raise PlaytypeError(

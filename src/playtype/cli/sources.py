@@ -12,12 +12,13 @@ from playtype.common.errors import PlaytypeError
 from playtype.common.progress import logger
 
 if TYPE_CHECKING:
-    from playtype.api.study import Study
+    from playtype.api.inputs import Inputs
 
 Seed = Annotated[
     int, typer.Option(min=0, max=2**31 - 1, help="The seed for everything that is drawn at random.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")]
+OutputFolder = Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")]
 ModelPath = Annotated[Path, typer.Argument(metavar="MODEL", help="A model.json, as analyze writes it.")]
 
 _FLAGS = {
@@ -44,8 +45,12 @@ _FLAGS = {
 }
 
 
-def _parameter(name: str, annotation: Any, kind: Any = inspect.Parameter.KEYWORD_ONLY) -> inspect.Parameter:
-    return inspect.Parameter(name, kind, default=None, annotation=annotation)
+def output_option(about: str) -> Any:
+    return typer.Option("--output", "-o", help=about)
+
+
+def _parameter(name: str, annotation: Any) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
 class Sources:
@@ -53,14 +58,13 @@ class Sources:
 
     def __init__(self, paths: list[str], flags: dict[str, str | None]) -> None:
         self.paths, self._flags = paths, flags
-        self.flags_given = [
-            f"--{name.replace('_', '-')}" for name, value in flags.items() if value is not None
-        ]
+        self.flags_given = ["--" + name.replace("_", "-") for name in flags if flags[name] is not None]
 
-    def study(self) -> "Study":
-        from playtype.api.study import Study
+    def inputs(self) -> "Inputs":
+        """Opens the study file, the logs or the ready table that the arguments name."""
+        from playtype.api.inputs import Inputs
 
-        options: dict[str, Any] = dict(self._flags)
+        options = dict(self._flags)
         table = options.pop("table")
         files = [Path(path) for path in self.paths if path.lower().endswith(".toml")]
         logs = [path for path in self.paths if not path.lower().endswith(".toml")]
@@ -69,25 +73,21 @@ class Sources:
             logger.info(f"Using the study file {files[0]}.")
         if len(files) > 1 or (table and logs):
             raise PlaytypeError("Give one study file at most, and either logs or --table.")
-        if files:
-            return Study.load(files[0], logs=logs or None, table=table, **options)
-        if not (table or logs):
+        if not (files or table or logs):
             raise PlaytypeError("Give a study file, some logs (files, folders or globs), or --table FILE.")
-        return Study.from_table(table, **options) if table else Study.from_files(logs, **options)
+        return Inputs.of(files[0] if files else None, logs or None, table or None, options).checked()
 
 
 def takes_study(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command SOURCE... and the shared flags, in place of its parameter ``sources: Sources``."""
+    """Gives a command SOURCE... and the shared flags, in place of its parameter ``sources: Sources``."""
 
     @wraps(command)
     def wrapper(**arguments: Any) -> None:
         flags = {name: arguments.pop(name) for name in _FLAGS}
         command(**arguments | {"sources": Sources(arguments["sources"] or [], flags)})
 
-    paths = Annotated[
-        list[str] | None,
-        typer.Argument(metavar="SOURCE...", help="A study file, or logs: files, folders or globs."),
-    ]
+    argument = typer.Argument(metavar="SOURCE...", help="A study file, or logs: files, folders or globs.")
+    paths = Annotated[list[str] | None, argument]
     own = [
         _parameter(name, paths) if name == "sources" else parameter.replace(kind=parameter.KEYWORD_ONLY)
         for name, parameter in inspect.signature(command).parameters.items()

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from playtype.cli.sources import output_option
 from playtype.common.errors import PlaytypeError
 from playtype.common.progress import logger
 from playtype.common.spreadsheets import write_csv
@@ -21,9 +22,7 @@ def survey(
     lowest: Annotated[
         int | None, typer.Option(help="The file's number for the lowest answer, if it is not the key's.")
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A new .csv file, instead of standard output.")
-    ] = None,
+    output: Annotated[Path | None, output_option("A new .csv file, instead of standard output.")] = None,
     show_key: Annotated[
         bool, typer.Option("--show-key", help="Print the key file, and score nothing.")
     ] = False,

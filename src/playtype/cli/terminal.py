@@ -15,16 +15,22 @@ from playtype.common.progress import Advance, logger, shown_by
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_LONG_SECONDS = 2.0
+_LONG_SECONDS = 2.0  # Without a terminal, work is announced only once it has taken this long.
 
 
 def printable(text: str) -> str:
-    """Text from a log must not steer the terminal."""
+    """Replaces control characters, since text from a log must not steer the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
 def say(*lines: str) -> None:
     print(printable("\n".join(lines)))
+
+
+def say_findings(findings: list[str], simulated: bool) -> None:
+    if simulated:
+        say("The players are simulated.")
+    say(*findings)
 
 
 def say_json(data: Any) -> None:
@@ -33,15 +39,13 @@ def say_json(data: Any) -> None:
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(
-            "Warning: " * (record.levelno >= logging.WARNING) + printable(record.getMessage()),
-            file=sys.stderr,
-        )
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + printable(record.getMessage()), file=sys.stderr)
 
 
 @contextmanager
 def reporting() -> Iterator[None]:
-    """Send notices and progress to standard error."""
+    """Sends notices and progress to standard error."""
     handler = _Notices()
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)

@@ -8,14 +8,14 @@ from typing import Annotated
 
 import typer
 
-from playtype.cli.sources import Seed
+from playtype.cli.sources import Seed, output_option
 from playtype.cli.terminal import say
 from playtype.common.errors import PlaytypeError
 
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Run the maze study, with people or with bots."
 )
-Folder = Annotated[Path, typer.Option("--output", "-o", help="The study's folder.")]
+Folder = Annotated[Path, output_option("The study's folder.")]
 TestGames = Annotated[int, typer.Option(min=1, max=20, help="Test games for each player: 3 for validation.")]
 
 
@@ -46,21 +46,21 @@ def serve(
             " pip install '.[testbed]'"
         )
     from playtype.testbed.records import Protocol
-    from playtype.testbed.server import app
+    from playtype.testbed.server import app as server
     from playtype.testbed.server.judge import load_maze_model
     from playtype.testbed.server.lab import Lab
     from playtype.testbed.server.study_folder import StudyFolder
 
     protocol = Protocol(practice_games=practice_games, test_games=test_games, min_levels=min_levels)
     judged_by = load_maze_model(model) if model else None
-    with app.listen(host, port) as listener:
+    with server.listen(host, port) as listener:
         store = None if free_play else StudyFolder(output)
-        say(f"The test bed is at {app.address(listener)} (Ctrl+C stops it).")
+        say(f"The test bed is at {server.address(listener)} (Ctrl+C stops it).")
         if store:
             say(f"Participants first read {store.briefing_path}: put your own study's details in it.")
             say(f"At any time, run: playtype analyze {shlex.quote(str(store.study_path))}")
         sys.stdout.flush()
-        app.run(Lab(store, protocol, judged_by, seed), listener)
+        server.run(Lab(store, protocol, judged_by, seed), listener)
 
 
 @app.command()

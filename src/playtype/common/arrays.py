@@ -12,17 +12,17 @@ Array = NDArray[Any]
 
 
 def changes(values: NDArray[np.generic]) -> NDArray[np.bool_]:
-    """Whether each value differs from the one before it."""
+    """Marks each value that differs from the one before it."""
     changed = np.ones(len(values), dtype=bool)
     changed[1:] = values[1:] != values[:-1]
     return changed
 
 
 def group_bounds(values: NDArray[np.generic]) -> Ints:
-    """Where each stretch of equal values begins, and where the last one ends."""
+    """Finds where each run of equal values begins, and where the last one ends."""
     return np.append(np.flatnonzero(changes(values)), len(values))
 
 
 def places_in_runs(owners: Ints) -> Ints:
-    """Each item's place, from 0, among its owner's. Owners are numbered from 0, in order."""
+    """Finds each item's place, from 0, among its owner's. Owners are numbered from 0, in order."""
     return np.asarray(np.arange(len(owners)) - group_bounds(owners)[owners])

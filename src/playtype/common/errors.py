@@ -9,7 +9,7 @@ class PlaytypeError(ValueError):
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence, with a leading space, that suggests the closest choice; empty if none is close."""
+    """Suggests the closest choice, in a sentence with a leading space. It is empty if none is close."""
     folded = {choice.casefold(): choice for choice in choices}
     close = get_close_matches(word.casefold(), folded, n=1)
     return f" Did you mean {folded[close[0]]!r}?" if close else ""

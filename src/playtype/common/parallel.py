@@ -17,7 +17,7 @@ _WORKERS = min(os.cpu_count() or 1, 4)
 
 
 def ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """``map``, with the next few results under way. Unlike a pool's, it holds only those few in memory."""
+    """Maps ``work`` over the items with the next few under way. Unlike a pool, it holds only those few."""
     with ThreadPoolExecutor(_WORKERS) as pool:
         pending: deque[Future[Result]] = deque()
         for item in items:
@@ -32,5 +32,5 @@ _controller = cache(ThreadpoolController)
 
 
 def one_thread_each() -> AbstractContextManager[Any]:
-    """For many small matrix products, on which the numeric libraries' own threads only get in the way."""
+    """Turns off the numeric libraries' own threads, which only slow many small matrix products."""
     return _controller().limit(limits=1)  # type: ignore[no-any-return]

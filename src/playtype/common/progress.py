@@ -13,14 +13,14 @@ _display: ContextVar[Display | None] = ContextVar("display", default=None)
 
 
 def working(description: str, total: float | None = None) -> AbstractContextManager[Advance]:
-    """Mark long work: ``with working("Reading", total=9) as advance: advance(1)``."""
+    """Marks long work: ``with working("Reading", total=9) as advance: advance(1)``."""
     display = _display.get()
     return display(description, total) if display else nullcontext(lambda amount: None)
 
 
 @contextmanager
 def shown_by(display: Display) -> Iterator[None]:
-    """Send the progress of all work inside the block to ``display``."""
+    """Sends the progress of all work inside the block to ``display``."""
     token = _display.set(display)
     try:
         yield

@@ -19,22 +19,20 @@ def _digest(path: Path) -> str:
 
 
 def written_before(folder: Path, index: str) -> set[str]:
-    """The files that an earlier run's index lists, and that nobody has changed."""
+    """Returns the files that an earlier run's index lists, and that nobody has changed."""
     try:
         listed = json.loads((folder / index).read_bytes())
-        digests = dict(listed["files"]) if "playtype" in listed else None
+        digests = dict(listed["files"])
     except (OSError, ValueError, KeyError, TypeError):
         return set()
-    if digests is None:
+    if "playtype" not in listed:
         return set()
-    present = (
-        path for path in folder.iterdir() if path.name in digests and path.is_file() and not path.is_symlink()
-    )
-    return {index, *(path.name for path in present if _digest(path) == digests[path.name])}
+    plain = (path for path in folder.iterdir() if path.name in digests and not path.is_symlink())
+    return {index, *(path.name for path in plain if path.is_file() and _digest(path) == digests[path.name])}
 
 
 def check_free(folder: Path, index: str, names: Iterable[str]) -> set[str]:
-    """Refuse a folder in which one of ``names`` is someone else's. Gives the files that may be replaced."""
+    """Refuses a folder in which one of ``names`` is someone else's. Returns the files to replace."""
     if folder.exists() and not folder.is_dir():
         raise PlaytypeError(f"{folder} is a file, but the results need a folder. Choose another with -o.")
     ours = written_before(folder, index)
@@ -48,7 +46,7 @@ def check_free(folder: Path, index: str, names: Iterable[str]) -> set[str]:
 
 
 def write_folder(folder: Path, index: str, summary: Mapping[str, Any], writers: Mapping[str, Writer]) -> None:
-    """Write each file, and the summary as ``index``. An earlier run's other files are removed."""
+    """Writes each file, and the summary as ``index``. An earlier run's other files are removed."""
     ours = check_free(folder, index, writers)
     with scratch_beside(folder / index) as scratch:
         for name, write in writers.items():
@@ -60,6 +58,7 @@ def write_folder(folder: Path, index: str, summary: Mapping[str, Any], writers: 
 
 
 def _move_all(moves: list[tuple[Path, Path]]) -> None:
+    """Makes every move or, if one is interrupted, puts all the files back."""
     begun = []
     try:
         for source, target in moves:

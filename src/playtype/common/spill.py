@@ -1,4 +1,4 @@
-"""Arrays that are kept in memory up to a budget, and past it in a scratch file."""
+"""Arrays that are stored in memory up to a budget, and past it in a scratch file."""
 
 import tempfile
 import threading
@@ -28,7 +28,7 @@ Stored = NDArray[Any] | _Spilled
 
 
 class Spill:
-    """The scratch file has no name, so the system frees it however the process ends."""
+    """Keeps arrays, on disk once memory is used up. The file has no name, so it goes with the process."""
 
     def __init__(self) -> None:
         self._room = MEMORY_BYTES
@@ -49,14 +49,14 @@ class Spill:
             self._end += values.nbytes
             return _Spilled(self._end - values.nbytes, values.dtype, len(values))
 
-    def get(self, kept: Stored, start: int = 0, stop: int | None = None) -> NDArray[Any]:
-        if not isinstance(kept, _Spilled):
-            return kept[start:stop]
+    def get(self, stored: Stored, start: int = 0, stop: int | None = None) -> NDArray[Any]:
+        if not isinstance(stored, _Spilled):
+            return stored[start:stop]
         assert self._file
         with self._lock:
-            self._file.seek(kept.offset + start * kept.dtype.itemsize)
-            size = ((kept.count if stop is None else stop) - start) * kept.dtype.itemsize
-            return np.frombuffer(self._file.read(size), kept.dtype)
+            self._file.seek(stored.offset + start * stored.dtype.itemsize)
+            size = ((stored.count if stop is None else stop) - start) * stored.dtype.itemsize
+            return np.frombuffer(self._file.read(size), stored.dtype)
 
     def close(self) -> None:
         if self._file:
@@ -66,7 +66,7 @@ class Spill:
 
 
 def stacked(rows: Iterable[Floats], shape: tuple[int, int]) -> Floats:
-    """The rows as one array. Past the budget it is a mapped scratch file, whose pages load on use."""
+    """Stacks the rows as one array. Past the budget it is a mapped scratch file, whose pages load on use."""
     if 8 * shape[0] * shape[1] <= MEMORY_BYTES:
         values = np.empty(shape)
         for number, row in enumerate(rows):

@@ -2,28 +2,37 @@
 
 from decimal import Decimal
 
+SMALLEST_P = 0.001  # A smaller p value is printed as a bound.
+_ROUNDS_TO_TEN_PERCENT = 0.095
+
 
 def number(value: float) -> str:
-    """To three figures, but never rounding whole units."""
+    """Rounds to three figures (two below 1), but never rounds whole units."""
     if abs(value) >= 100:
         return f"{value:,.0f}"
-    return format(Decimal(f"{value:.{3 if abs(value) >= 1 else 2}g}"), "f")
+    figures = 3 if abs(value) >= 1 else 2
+    return format(Decimal(f"{value:.{figures}g}"), "f")
 
 
 def percent(share: float) -> str:
-    return f"{share:.0%}" if abs(share) >= 0.095 else f"{round(100 * share, 2):.2g}%"
+    """Words a share as whole per cent, or with two figures where that would leave only one."""
+    return f"{share:.0%}" if abs(share) >= _ROUNDS_TO_TEN_PERCENT else f"{round(100 * share, 2):.2g}%"
 
 
 def listed(items: list[str], word: str = "and", most: int = 6) -> str:
-    """As in "a, b and c", or "a, b and 3 more" when there are too many."""
+    """Joins items as in "a, b and c", or as in "a, b and 3 more" when there are too many."""
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return f" {word} ".join([", ".join(items[:-1]), items[-1]] if len(items) > 1 else items)
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def plural(noun: str, count: int) -> str:
+    return noun if count == 1 else f"{noun}s"
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {plural(noun, count)}"
 
 
 def p_words(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    return f"p < {SMALLEST_P}" if p < SMALLEST_P else f"p = {p:.3f}"

@@ -11,13 +11,14 @@ from playtype.common.errors import PlaytypeError
 
 
 def check_new(path: Path) -> None:
+    """Refuses to write where something already is."""
     if path.exists():
         raise PlaytypeError(f"{path} already exists. Move it, or choose another name with -o.")
 
 
 @contextmanager
 def scratch_beside(path: Path) -> Iterator[Path]:
-    """A folder on the same disk as ``path`` that is removed afterwards, whatever happens."""
+    """Makes a folder on the same disk as ``path`` that is removed afterwards, whatever happens."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".playtype-", dir=path.parent) as folder:
@@ -28,7 +29,7 @@ def scratch_beside(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the place of ``path`` only if the block finishes."""
+    """Gives a draft to write, which takes the place of ``path`` only if the block finishes."""
     if path.exists() and not (path.is_file() or path.is_dir()):
         yield path  # A device or a pipe is written to, never replaced.
         return

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from playtype.common.arrays import Floats, Ints, group_bounds
+from playtype.common.arrays import Array, Floats, Ints, group_bounds
 from playtype.common.errors import PlaytypeError
 from playtype.common.spill import Spill, Stored, stacked
 from playtype.features.engine.runner import Segments
@@ -22,7 +21,8 @@ from playtype.program.stage import Builder, Stage
 from playtype.study.schema import Over
 
 MAX_WIDE_COLUMNS = 20_000
-Keys = Mapping[str, NDArray[Any]]
+Keys = Mapping[str, Array]
+Rows = tuple[Keys, Floats]  # Some rows of a table: their keys, and a row of values for each feature.
 _VALUE = ops.input_("value")
 
 
@@ -32,12 +32,12 @@ class Pieces:
     def __init__(self, columns: Sequence[str]) -> None:
         self._columns = list(columns)
         self._keys: list[pd.DataFrame] = []
-        self._shelf = Spill()
+        self._spill = Spill()
         self._values: list[Stored] = []
 
     def add(self, keys: Keys, values: Floats) -> None:
         self._keys.append(pd.DataFrame(keys))
-        self._values.append(self._shelf.put(values.ravel()))
+        self._values.append(self._spill.put(values.ravel()))
 
     def table(self) -> pd.DataFrame:
         keys = pd.concat(self._keys, ignore_index=True)
@@ -45,10 +45,10 @@ class Pieces:
         pieces = list(zip(self._values, map(len, self._keys), strict=True))
 
         def column(n: int) -> Floats:
-            parts = [self._shelf.get(kept, n * rows, (n + 1) * rows) for kept, rows in pieces]
+            parts = [self._spill.get(stored, n * rows, (n + 1) * rows) for stored, rows in pieces]
             return np.asarray(np.concatenate(parts)[order])
 
-        with closing(self._shelf):
+        with closing(self._spill):
             values = stacked(map(column, range(len(self._columns))), (len(self._columns), len(keys)))
         self._values.clear()
         features = pd.DataFrame(values.T, columns=self._columns, copy=False)
@@ -62,7 +62,7 @@ def _stage(over: Over) -> Stage:
 
 
 def combined(values: Floats, overs: Sequence[Over], bounds: Ints, rows: Ints | None = None) -> Floats:
-    """Each feature over each stretch of segments, as its ``over`` says."""
+    """Combines each feature over each stretch of segments, as its ``over`` says."""
     result = np.empty((len(overs), len(bounds) - 1))
     for over in set(overs):
         which: Any = slice(None) if len(set(overs)) == 1 else np.array(overs) == over
@@ -70,7 +70,8 @@ def combined(values: Floats, overs: Sequence[Over], bounds: Ints, rows: Ints | N
     return result
 
 
-def activity(segments: Segments) -> dict[str, NDArray[Any]]:
+def activity(segments: Segments) -> dict[str, Array]:
+    """Counts each player's events, segments and sessions."""
     firsts = segments.bounds[:-1]
     return {
         "player": segments.players,
@@ -80,8 +81,8 @@ def activity(segments: Segments) -> dict[str, NDArray[Any]]:
     }
 
 
-def wide_rows(segments: Segments, overs: Sequence[Over]) -> tuple[Keys, Floats]:
-    """A row for each player and segment value."""
+def wide_rows(segments: Segments, overs: Sequence[Over]) -> Rows:
+    """Makes a row for each player and segment value."""
     player = np.arange(len(segments.players)).repeat(np.diff(segments.bounds))
     pairs = player * (len(segments.names.names) + 1) + segments.names.codes + 1
     rows = np.argsort(pairs, kind="stable")
@@ -124,8 +125,7 @@ class Wide:
 
 
 def natural_order(name: str) -> list[Any]:
-    """A sort key that puts "level 2" before "level 10"."""
-    parts = re.split(r"([0-9]+)", name)
-    return [
-        (len(part.lstrip("0")), part.lstrip("0"), part) if n % 2 else part for n, part in enumerate(parts)
-    ]
+    """Makes a sort key that puts "level 2" before "level 10"."""
+    parts: list[Any] = re.split(r"([0-9]+)", name)
+    parts[1::2] = [(len(digits.lstrip("0")), digits.lstrip("0"), digits) for digits in parts[1::2]]
+    return parts

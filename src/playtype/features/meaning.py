@@ -1,7 +1,7 @@
 """What features mean, read from their expressions, so that written and automatic ones are treated alike."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from playtype.features.tables import FeatureInfo, Kind
@@ -50,7 +50,7 @@ def describe(program: Program, columns: Iterable[str], word: str = "segment") ->
     return info
 
 
-def describe_columns(columns: Iterable[str]) -> Mapping[str, FeatureInfo]:
+def describe_columns(columns: Iterable[str]) -> dict[str, FeatureInfo]:
     """All that is known of a ready table's columns."""
     return {name: FeatureInfo(name, name, subject=name) for name in columns}
 

@@ -1,9 +1,11 @@
 """The feature tables that every analysis starts from."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
+
+from playtype.program.compiler import PLAYER_COUNTS
 
 Kind = Literal["count", "share", "transition", "duration", "pace", "variety", "progress", "measure"]
 
@@ -42,3 +44,13 @@ class FeatureTables:
     """``player``, ``session``, ``segment`` and the features, in play order. None for a ready table."""
     activity: pd.DataFrame | None = None
     """Each player's ``events``, ``segments`` and ``sessions``. None for a ready table."""
+
+
+def player_counts(segments: Any, sessions: Any) -> dict[str, Any]:
+    """Works out the built-in counts, by name, from each player's numbers of segments and sessions."""
+    return dict(zip(PLAYER_COUNTS, (segments, sessions, segments / sessions), strict=True))
+
+
+def with_player_column(table: pd.DataFrame) -> pd.DataFrame:
+    """Turns a table's index into its first column."""
+    return pd.concat([pd.DataFrame({"player": table.index}), table.reset_index(drop=True)], axis=1)

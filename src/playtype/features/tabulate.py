@@ -8,16 +8,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from playtype.common.arrays import Floats
 from playtype.common.errors import PlaytypeError
-from playtype.features.collect import Keys, Pieces, Wide, activity, combined, wide_rows
+from playtype.features.collect import Pieces, Rows, Wide, activity, combined, wide_rows
 from playtype.features.engine.runner import Segments, Tally
 from playtype.features.extraction import Extraction, is_excluded
 from playtype.features.meaning import describe
-from playtype.features.tables import FeatureTables
+from playtype.features.tables import FeatureTables, player_counts
 from playtype.logs.batch import Batch
 from playtype.logs.log import Events
-from playtype.program.compiler import PLAYER_COUNTS, Program
+from playtype.program.compiler import Program
 
 SEGMENT_KEYS = ("player", "session", "segment")
 
@@ -28,41 +27,40 @@ class Layout:
 
     keys: dict[str, pa.DataType]
     features: list[str]
-    rows: Callable[[Segments], tuple[Keys, Floats]] = field(repr=False)
+    rows: Callable[[Segments], Rows] = field(repr=False)
     each_visit: bool = False
 
 
 def by_segment(program: Program) -> Layout:
-    return Layout(
-        dict.fromkeys(SEGMENT_KEYS, pa.string()), list(program.terms), lambda s: (s.keys(), s.values)
-    )
+    keys = dict.fromkeys(SEGMENT_KEYS, pa.string())
+    return Layout(keys, list(program.terms), lambda segments: (segments.keys(), segments.values))
 
 
 def by_player(program: Program, counts: Sequence[str], *, features: bool = True) -> Layout:
-    """Each player's features, and these of the built-in counts."""
+    """Lays out each player's features, and these of the built-in counts."""
     overs = {name: feature.over for name, feature in program.definitions.features.items() if features}
 
-    def rows(segments: Segments) -> tuple[Keys, Floats]:
+    def rows(segments: Segments) -> Rows:
         amounts = activity(segments)
-        built_in = amounts["segments"], amounts["sessions"], amounts["segments"] / amounts["sessions"]
+        built_in = player_counts(amounts["segments"], amounts["sessions"])
         values = combined(segments.values[: len(overs)], list(overs.values()), segments.bounds)
-        return {"player": segments.players}, np.vstack(
-            [values, *(built_in[PLAYER_COUNTS.index(c)] for c in counts)]
-        )
+        return {"player": segments.players}, np.vstack([values, *(built_in[name] for name in counts)])
 
     return Layout({"player": pa.string()}, [*overs, *counts], rows)
 
 
-def gathered(extraction: Extraction, layout: Layout) -> pd.DataFrame:
-    """The table, sorted by player and then in play order."""
+def compute_table(extraction: Extraction, layout: Layout, *, distributed: bool) -> pd.DataFrame:
+    """Computes the table, sorted by player and then in play order; or, if ``distributed``, on the cluster."""
+    if distributed:
+        return _leave_on_cluster(extraction, layout)
     pieces = Pieces(layout.features)
     for keys, values in extraction.each(layout.rows, each_visit=layout.each_visit):
         pieces.add(keys, values)
     return pieces.table()
 
 
-def left_on_cluster(extraction: Extraction, layout: Layout) -> Any:
-    """The table as a Spark frame, whose rows never pass through the driver."""
+def _leave_on_cluster(extraction: Extraction, layout: Layout) -> Any:
+    """Computes the table as a Spark frame, whose rows never pass through the driver."""
     if isinstance(extraction.events, Events):
         raise PlaytypeError("Only a study that runs on Spark can leave its results there.")
     schema = pa.schema(layout.keys | dict.fromkeys(layout.features, pa.float64()))
@@ -77,6 +75,10 @@ def left_on_cluster(extraction: Extraction, layout: Layout) -> Any:
     return extraction.events.frame(tables, schema)
 
 
+def _activity_rows(segments: Segments) -> Rows:
+    return activity(segments), np.empty((0, len(segments.players)))
+
+
 def tabulate(
     extraction: Extraction,
     counts: Sequence[str],
@@ -86,24 +88,22 @@ def tabulate(
     exclude: Sequence[str],
     word: str,
 ) -> FeatureTables:
-    """The table by player (or the wide one), and the table by segment if it is wanted, in one pass."""
+    """Computes the table by player (or the wide one), and that by segment if it is wanted, in one pass."""
     program = extraction.program
     overs = {name: feature.over for name, feature in program.definitions.features.items()}
     layout = by_player(program, counts, features=not wide)
-    players, amounts, segments, widened = (
-        Pieces(layout.features),
-        Pieces([]),
-        Pieces(list(overs)),
-        Wide(list(overs)),
-    )
-
-    def rows(some: Segments) -> list[tuple[Keys, Floats]]:
-        found = [layout.rows(some), (activity(some), np.empty((0, len(some.players))))]
-        found += [(some.keys(), some.values)] if with_segments else []
-        return found + ([wide_rows(some, list(overs.values()))] if wide else [])
-
-    tables: list[Pieces | Wide] = [players, amounts, *[segments] * with_segments, *[widened] * wide]
-    for pieces in extraction.each(rows):
+    players, amounts = Pieces(layout.features), Pieces([])
+    segments, widened = Pieces(list(overs)), Wide(list(overs))
+    # Each table, and how a few players' segments become its rows.
+    tables: list[Pieces | Wide] = [players, amounts]
+    makers = [layout.rows, _activity_rows]
+    if with_segments:
+        tables.append(segments)
+        makers.append(by_segment(program).rows)
+    if wide:
+        tables.append(widened)
+        makers.append(lambda some: wide_rows(some, list(overs.values())))
+    for pieces in extraction.each(lambda some: [make(some) for make in makers]):
         for table, (keys, values) in zip(tables, pieces, strict=True):
             table.add(keys, values)
     features = players.table().set_index("player")
@@ -111,6 +111,5 @@ def tabulate(
         features = pd.concat([widened.table(features.index), features], axis=1)
         features = features.drop(columns=[name for name in features if is_excluded(name, exclude)])
     info = describe(program, features.columns, word)
-    return FeatureTables(
-        features, info, segments.table() if with_segments else None, amounts.table().set_index("player")
-    )
+    by_segments = segments.table() if with_segments else None
+    return FeatureTables(features, info, by_segments, amounts.table().set_index("player"))

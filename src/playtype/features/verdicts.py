@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping
 from itertools import compress
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from playtype.common.arrays import changes, group_bounds
+from playtype.common.arrays import Array, changes, group_bounds
 from playtype.common.errors import PlaytypeError, did_you_mean
 from playtype.events.values import as_text
 from playtype.features.engine.runner import Segments
@@ -23,13 +21,13 @@ from playtype.program import ops
 from playtype.program.compiler import NEW_SESSION
 from playtype.program.ops import Node
 
-Columns = dict[str, NDArray[Any]]
+Columns = dict[str, Array]
 
 
 def judge_table(
     classifier: Classifier, table: pd.DataFrame, given: pd.DataFrame | None = None, *, each_row: bool = False
 ) -> pd.DataFrame:
-    """Verdicts from a table by segment, in play order: each player's last, or the one after each row.
+    """Judges a table by segment, in play order. Gives each player's last verdict, or that after each row.
 
     ``given`` holds the model's table columns, by player. The result has ``prediction``, ``score``, ``rules``.
     """
@@ -46,7 +44,7 @@ def judge_table(
 
 
 def judge_players(classifier: Classifier, given: pd.DataFrame) -> pd.DataFrame:
-    """Verdicts of a model that was trained on a ready table, which has one row a player."""
+    """Judges a ready table, which has one row a player."""
     return judge_table(classifier, pd.DataFrame({"player": given.index, "session": "", "segment": ""}), given)
 
 
@@ -57,7 +55,7 @@ def judge_segments(
     *,
     each_segment: bool = False,
 ) -> Columns:
-    """Each player's last verdict; or, from values for each visit, the verdict as each segment last ended."""
+    """Gives each player's last verdict or, from values for each visit, that as each segment last ended."""
     assert classifier.program
     visits, vocabulary, keys = segments.visits, Vocabulary(), segments.keys()
     inputs = dict(zip(map(ops.input_, classifier.program.segment.outputs), segments.values, strict=True))
@@ -77,39 +75,36 @@ def judge_segments(
 
 
 def _given(
-    classifier: Classifier, given: pd.DataFrame | None, players: NDArray[Any], vocabulary: Vocabulary
-) -> dict[Node, NDArray[Any]]:
+    classifier: Classifier, given: pd.DataFrame | None, players: Array, vocabulary: Vocabulary
+) -> dict[Node, Array]:
     inputs = {}
     for name, type in classifier.file.columns.items():
         if given is None or name not in given:
-            hint = (
-                " Give it with --players or --table." if given is None else did_you_mean(name, given.columns)
-            )
+            hint = " Give it with --players or --table." if given is None else did_you_mean(name, given)
             raise PlaytypeError(f"The model needs the column {name!r}, which is absent.{hint}")
         column = given[name].reindex(players)
         if type == "number" and column.dtype.kind not in "biuf" and column.notna().any():
             raise PlaytypeError(f"The model needs numbers in the column {name!r}, but it holds text.")
-        inputs[column_input(name, type)] = (
-            _coded(column, vocabulary) if type == "text" else column.to_numpy(float)
-        )
+        values = _coded(column, vocabulary) if type == "text" else column.to_numpy(float)
+        inputs[column_input(name, type)] = values
     return inputs
 
 
-def _coded(column: pd.Series, vocabulary: Vocabulary) -> NDArray[Any]:
+def _coded(column: pd.Series, vocabulary: Vocabulary) -> Array:
     codes, names = pd.factorize(column)
     return vocabulary.column(Coded(codes, [as_text(name) or "" for name in names]))
 
 
-def _verdicts(classifier: Classifier, outputs: Mapping[str, NDArray[Any]]) -> Columns:
+def _verdicts(classifier: Classifier, outputs: Mapping[str, Array]) -> Columns:
     rule_set = classifier.file.rule_set
     labels = np.array([*rule_set.classes, UNDECIDED], dtype=object)[outputs["label"].astype(int)]
     fired = np.zeros((len(labels), len(rule_set.rules) + 1), dtype=bool)
     for number in range(1, fired.shape[1]):
         fired[:, number] = outputs[f"rule {number}"]
+    # Few different sets of rules fire, so each is spelled out once.
     packed = np.packbits(fired, axis=1)
-    _, firsts, pattern = np.unique(
-        packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True
-    )
+    patterns = packed.view(f"V{packed.shape[1]}").ravel()
+    _, firsts, pattern = np.unique(patterns, return_index=True, return_inverse=True)
     numbers = [str(number) for number in range(fired.shape[1])]
     rules = np.array([" ".join(compress(numbers, row)) for row in fired[firsts].tolist()], dtype=object)
     return {"prediction": labels, "score": outputs["score"] + 0.0, "rules": rules[pattern]}

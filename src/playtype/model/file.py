@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self, get_args
@@ -10,6 +9,7 @@ from typing import Annotated, Any, Self, get_args
 from pydantic import Field, model_validator
 
 from playtype.common.errors import PlaytypeError
+from playtype.common.writing import FilePath
 from playtype.model.rule_set import RuleSet
 from playtype.model.scopes import Scope, split_wide
 from playtype.model.votes import Vote
@@ -30,14 +30,10 @@ class Setting(Section):
 
     scopes: tuple[Scope, ...] = Field(default=("all",), min_length=1, max_length=len(SCOPES))
     votes: tuple[Vote, ...] = Field(default=("weighted",), min_length=1, max_length=len(VOTES))
-    normalised: bool = False
-    """Divide each score by its largest absolute value in training, before taking the mean."""
-    window: int = Field(default=3, ge=1, le=20)
-    """How many segments ``last3`` covers."""
-    restart: bool = False
-    """Scopes start afresh with each session."""
-    averaged: bool = False
-    """The verdict is the mean of the scores after every segment so far, not just the latest."""
+    normalised: bool = False  # Each score is first divided by its largest absolute value in training.
+    window: int = Field(default=3, ge=1, le=20)  # How many segments last3 covers.
+    restart: bool = False  # Scopes start afresh with each session.
+    averaged: bool = False  # The verdict is the mean of the scores after every segment so far.
 
     def changed(self, changes: Mapping[str, Any]) -> "Setting":
         return checked(Setting, {**self.model_dump(), **changes}, "The setting")
@@ -50,16 +46,12 @@ PAPER_SETTING = Setting(
 
 class ModelFile(Section):
     format: int = FORMAT
-    label: str
-    """What the classes are classes of."""
+    label: str  # What the classes are classes of.
     simulated: bool = False
     mapping: LogMapping | None = None
-    definitions: Definitions | None = None
-    """None for a model that was trained on a ready table."""
-    columns: dict[str, FieldType] = {}
-    """What the rules test that comes from a table, not from events."""
-    texts: dict[str, str] = {}
-    """What the rules test, in plain words."""
+    definitions: Definitions | None = None  # None for a model that was trained on a ready table.
+    columns: dict[str, FieldType] = {}  # What the rules test that comes from a table, not from events.
+    texts: dict[str, str] = {}  # What the rules test, in plain words.
     rule_set: RuleSet
     setting: Setting = Setting()
     scales: dict[str, Annotated[float, Field(gt=0)]] = {}
@@ -73,26 +65,24 @@ class ModelFile(Section):
                 name = test.feature
                 if not (name in self.columns or name in PLAYER_COUNTS or split_wide(name)[0] in features):
                     raise ValueError(f"a rule tests {name!r}, which the model does not define")
-                if test.value is not None and isinstance(test.value, tuple) != (
-                    self.columns.get(name) == "text"
-                ):
+                is_text = self.columns.get(name) == "text"
+                if test.value is not None and isinstance(test.value, tuple) != is_text:
                     raise ValueError(f"the test '{test}' does not suit the type of {name!r}")
         return self
 
     def with_setting(self, changes: Mapping[str, Any]) -> Self:
-        return self.model_copy(update={"setting": self.setting.changed(changes)})
+        return self.replace(setting=self.setting.changed(changes))
 
     @property
     def fingerprint(self) -> str:
-        """Equal for models that give the same verdicts from the same state."""
-        content = self.model_dump(
-            mode="json", include={"definitions", "rule_set", "setting", "scales"}, exclude_defaults=True
-        )
+        """A digest that is equal for models that give the same verdicts from the same state."""
+        decisive = {"definitions", "rule_set", "setting", "scales"}
+        content = self.model_dump(mode="json", include=decisive, exclude_defaults=True)
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def read_model(path: str | os.PathLike[str]) -> ModelFile:
-    """Read a model file, or the one in a folder that ``analyze`` wrote."""
+def read_model(path: FilePath) -> ModelFile:
+    """Reads a model file, or the one in a folder that ``analyze`` wrote."""
     file = Path(path) / "model.json" if Path(path).is_dir() else Path(path)
     try:
         if file.stat().st_size > MAX_MODEL_BYTES:

@@ -34,6 +34,10 @@ class Condition(Section):
         return f"{self.feature} {self.test} {self.value_text}".rstrip()
 
 
+def verdict_words(label: str, against: bool) -> str:
+    return f"not {label}" if against else label
+
+
 class Rule(Section):
     """When all of its conditions hold, a rule adds its weight to its label's score."""
 
@@ -42,12 +46,11 @@ class Rule(Section):
     weight: float
     support: float
     confidence: float
-    against: bool = False
-    """The rule says "not ``label``", and takes its weight from that score instead."""
+    against: bool = False  # The rule says "not label", and takes its weight from that score instead.
 
     def __str__(self) -> str:
-        verdict = f"not {self.label}" if self.against else self.label
-        return f"if {' and '.join(map(str, self.conditions)) or 'always'} then {verdict}"
+        premise = " and ".join(map(str, self.conditions)) or "always"
+        return f"if {premise} then {verdict_words(self.label, self.against)}"
 
 
 class RuleSet(Section):
@@ -55,8 +58,7 @@ class RuleSet(Section):
 
     classes: tuple[str, ...]
     rules: tuple[Rule, ...]
-    start: tuple[float, ...]
-    """Each class's score before any rule fires, under the weighted vote."""
+    start: tuple[float, ...]  # Each class's score before any rule fires, under the weighted vote.
 
     @model_validator(mode="after")
     def _labels_are_classes(self) -> Self:

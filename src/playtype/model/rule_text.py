@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from playtype.common.text import listed
-from playtype.model.rule_set import Condition, Rule
+from playtype.common.text import listed, plural
+from playtype.model.rule_set import Condition, Rule, verdict_words
 
 
 def condition_words(condition: Condition, subject: str) -> str:
-    """The condition with a description for its feature's name. The value is exactly the model's."""
+    """Words the condition, with a description for its feature's name. The value is exactly the model's."""
     if isinstance(condition.value, tuple):
         values = [repr(value) for value in condition.value]
         if condition.test == "in":
@@ -20,8 +20,9 @@ def condition_words(condition: Condition, subject: str) -> str:
 
 def rule_words(rule: Rule, texts: Mapping[str, str]) -> str:
     tests = " and ".join(condition_words(c, texts.get(c.feature, c.feature)) for c in rule.conditions)
-    return f"{'not ' * rule.against}{rule.label} {f'if {tests}' if tests else 'always'}"
+    verdict = verdict_words(rule.label, rule.against)
+    return f"{verdict} if {tests}" if tests else f"{verdict} always"
 
 
 def rules_words(numbers: list[int]) -> str:
-    return f"rule{'s' * (len(numbers) != 1)} {listed([str(number) for number in numbers])}"
+    return f"{plural('rule', len(numbers))} {listed([str(number) for number in numbers])}"

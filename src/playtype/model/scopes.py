@@ -17,7 +17,7 @@ SEGMENT = ops.input_("segment", "text")
 def over_segments(
     builder: Builder, name: str, over: Over, x: Node, when: Node = ops.TRUE, restart: Node = ops.FALSE
 ) -> Node:
-    """Combine the values of a player's segments, in play order, as the feature's ``over`` says."""
+    """Combines the values of a player's segments, in play order, as the feature's ``over`` says."""
     return aggregate(builder, name, _aggregate(over), x, when, restart)
 
 
@@ -26,14 +26,14 @@ def _aggregate(over: Over) -> str:
 
 
 def player_count(builder: Builder, name: str) -> Node:
-    """One of the built-in counts."""
+    """Keeps one of the built-in counts."""
     segments = aggregate(builder, "segments", "count", ops.ONE)
     sessions = aggregate(builder, "sessions", "count", ops.ONE, NEW_SESSION)
     return (segments, sessions, ops.call("div", segments, sessions))[PLAYER_COUNTS.index(name)]
 
 
 def split_wide(column: str) -> tuple[str, str | None]:
-    """``photo@3`` as its feature and its segment; no segment for an ordinary column."""
+    """Splits ``photo@3`` into its feature and its segment. An ordinary column has no segment."""
     feature, marked, segment = column.partition("@")
     return feature, segment if marked else None
 
@@ -47,13 +47,12 @@ class Scopes:
         self._made: dict[tuple[str, Scope | None], Node] = {}
 
     def value(self, column: str, scope: Scope) -> Node:
-        """A feature over the scope. Wide columns and the built-in counts ignore the scope."""
+        """Returns a feature over the scope. Wide columns and the built-in counts ignore the scope."""
         key = column, scope if column in self._overs else None
         if key not in self._made:
             self._made[key] = self._value(*key)
-            self._builder.names.setdefault(
-                self._made[key], column if key[1] in (None, "all") else f"{column} {scope}"
-            )
+            name = column if key[1] in (None, "all") else f"{column} {scope}"
+            self._builder.names.setdefault(self._made[key], name)
         return self._made[key]
 
     def _value(self, column: str, scope: Scope | None) -> Node:
@@ -63,11 +62,9 @@ class Scopes:
         x, over = ops.input_(feature), self._overs[feature]
         if segment is not None:
             there = ops.compare("eq", SEGMENT, ops.const(segment))
-            visited = (
-                aggregate(self._builder, f"{column} visits", "count", ops.ONE, there)
-                if over == "sum"
-                else ops.ONE
-            )
+            visited = ops.ONE
+            if over == "sum":  # A sum over no segments is 0, where the column must be missing.
+                visited = aggregate(self._builder, f"{column} visits", "count", ops.ONE, there)
             value = over_segments(self._builder, column, over, x, there)
             return ops.choose(ops.compare("gt", visited, ops.ZERO), value, ops.missing())
         if scope == "all":

@@ -31,13 +31,13 @@ def _welford(state: State, x: Node) -> State:
     return more, moved, call("add", squares, call("mul", step, call("sub", x, moved)))
 
 
-def _deviation(state: State) -> Node:
+def _standard_deviation(state: State) -> Node:
     count, _, squares = state
     variance = call("div", squares, call("sub", count, ONE))
     return ops.choose(ops.compare("gt", count, ONE), call("sqrt", variance), ops.missing())
 
 
-def _kept(pick: Callable[[Node, Node], Node]) -> Aggregate:
+def _one_value(pick: Callable[[Node, Node], Node]) -> Aggregate:
     return Aggregate(("value",), lambda state, x: [pick(state[0], x)], lambda state: state[0])
 
 
@@ -49,18 +49,18 @@ AGGREGATES: Mapping[str, Aggregate] = {
         lambda s, x: [call("add", s[0], x), call("add", s[1], ONE)],
         lambda s: call("div", s[0], s[1]),
     ),
-    "stddev": Aggregate(("count", "mean", "squares"), _welford, _deviation),
-    "min": _kept(lambda old, x: call("least", old, x)),
-    "max": _kept(lambda old, x: call("greatest", old, x)),
-    "first": _kept(lambda old, x: ops.choose(ops.known(old), old, x)),
-    "last": _kept(lambda old, x: x),
+    "stddev": Aggregate(("count", "mean", "squares"), _welford, _standard_deviation),
+    "min": _one_value(lambda old, x: call("least", old, x)),
+    "max": _one_value(lambda old, x: call("greatest", old, x)),
+    "first": _one_value(lambda old, x: ops.choose(ops.known(old), old, x)),
+    "last": _one_value(lambda old, x: x),
 }
 
 
 def aggregate(
     builder: Builder, name: str, kind: str, x: Node, when: Node = ops.TRUE, restart: Node = ops.FALSE
 ) -> Node:
-    """Aggregate the present values of ``x`` at the steps where ``when`` holds, afresh at each ``restart``."""
+    """Aggregates the present values of ``x`` at steps where ``when`` holds, afresh at each ``restart``."""
     definition = AGGREGATES[kind]
     start = definition.start(x)
     slots = []
@@ -78,7 +78,7 @@ def aggregate(
 
 
 def aggregate_of(kind: str, values: Sequence[Node]) -> Node:
-    """The aggregate of a few values that are all at hand."""
+    """Aggregates a few values that are all at hand."""
     definition = AGGREGATES[kind]
     state = definition.start(values[0])
     for x in values:
@@ -88,7 +88,7 @@ def aggregate_of(kind: str, values: Sequence[Node]) -> Node:
 
 
 def count_distinct(builder: Builder, name: str, x: Node, when: Node) -> Node:
-    """The number of different values, up to ``MAX_DISTINCT``."""
+    """Counts different values, up to ``MAX_DISTINCT``."""
     if x.type == "number":
         x = call("add", x, ZERO)  # Some languages' sets tell -0 from 0.
     count = builder.counter(name)
@@ -101,7 +101,7 @@ def count_distinct(builder: Builder, name: str, x: Node, when: Node) -> Node:
 
 
 def count_changes(builder: Builder, name: str, x: Node, when: Node) -> Node:
-    """The number of different values of something that never falls, such as a running count."""
+    """Counts the different values of something that never falls, such as a running count."""
     count, latest = builder.counter(name), builder.slot(f"{name}_latest", ops.missing())
     new = ops.all_(when, ops.not_(ops.compare("eq", x, latest.node)))
     builder.update(count, call("add", count.node, ONE), new)

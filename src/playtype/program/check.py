@@ -8,10 +8,8 @@ from playtype.events.values import MISSING_WORDS
 from playtype.program.syntax import AGGREGATES, HISTORY, MAX_DEPTH, Term
 
 FieldType = Literal["number", "text"]
-BUILT_IN: dict[str, FieldType] = {
-    **{"event": "text", "segment": "text", "session": "text", "player": "text"},
-    **{"time": "number", "gap": "number"},
-}
+BUILT_IN: dict[str, FieldType] = dict.fromkeys(("event", "segment", "session", "player"), "text")
+BUILT_IN |= dict.fromkeys(("time", "gap"), "number")
 
 
 @dataclass(eq=False)
@@ -43,9 +41,8 @@ class Checker:
 
     def feature(self, term: Term) -> None:
         self._over_segment(term)
-        self._need(
-            term, "number", "a feature must be a number. To count different values, use count(distinct x)."
-        )
+        why = "a feature must be a number. To count different values, use count(distinct x)."
+        self._need(term, "number", why)
 
     def field(self, term: Term) -> None:
         self._for_event(term, "a field has a value for each event. Move it to [features].")
@@ -54,22 +51,23 @@ class Checker:
     def condition(self, term: Term, *, history: bool) -> None:
         self._for_event(term, "this is tested on each event.")
         self._need(term, "number", "this must be a test, such as event = 'jump'.")
-        if not history and (culprit := self._history[term]):
+        culprit = self._history[term]
+        if culprit and not history:
             raise culprit.error("where cannot look at earlier events. Use context, or a feature's filter.")
 
     def knows(self, term: Term) -> bool:
-        """Whether the term is part of an expression that has been checked."""
+        """Says whether the term is part of an expression that has been checked."""
         return term in self._types
 
     def type_of(self, term: Term) -> FieldType:
         return self._types[term].root().name or "text"
 
     def is_name(self, term: Term) -> bool:
-        """Whether the term is compared with, or stands for, an event's or a segment's name."""
+        """Says whether the term is compared with, or stands for, an event's or a segment's name."""
         return any(self._types[term].root() is self._logged[name].root() for name in ("event", "segment"))
 
     def field_types(self) -> dict[str, FieldType]:
-        """The type of each logged field that is used."""
+        """Returns the type of each logged field that is used."""
         return {name: self.type_of(term) for name, term in self.first_use.items() if name not in BUILT_IN}
 
     def _over_segment(self, term: Term) -> None:
@@ -96,16 +94,15 @@ class Checker:
             parts = self._parts(term, depth)
             self._depths[term] = 1 + max((self._depths[part] for part in parts), default=0)
             looks_back = term.kind in HISTORY or (term.kind == "name" and term.value == "gap")
-            self._history[term] = (
-                term if looks_back else next(filter(None, map(self._history.get, parts)), None)
-            )
+            in_parts = next(filter(None, map(self._history.get, parts)), None)
+            self._history[term] = term if looks_back else in_parts
             self._types[term] = self._rule(term)
         if depth + self._depths.get(term, 1) > MAX_DEPTH + 1:
             raise term.error(f"with its fields, the expression is more than {MAX_DEPTH} operations deep.")
         return self._types[term]
 
     def _parts(self, term: Term, depth: int) -> tuple[Term, ...]:
-        """Check the term's arguments, or the definition that it names."""
+        """Checks the term's arguments, or the definition that it names."""
         if term.kind != "name" or term.value not in self.fields:
             for arg in term.args:
                 self._infer(arg, depth + 1)
@@ -122,7 +119,7 @@ class Checker:
         return (self.fields[term.value],)
 
     def _rule(self, term: Term) -> _Type:
-        """The term's type, once its arguments' are known."""
+        """Works out the term's type, once its arguments' are known."""
         args = term.args
         match term.kind:
             case "text":

@@ -33,17 +33,13 @@ class Program:
     keep: Stage
     clock: Stage
     segment: Stage
-    counted: Node
-    """Part of each aggregate's condition: that the event is not mere context."""
-    types: Mapping[str, FieldType]
-    """The logged fields that are read."""
-    terms: Mapping[str, Term]
-    """Each feature, as parsed."""
-    first_use: Mapping[str, Term]
-    """Where each logged field is first named."""
+    counted: Node  # Part of each aggregate's condition: that the event is not mere context.
+    types: Mapping[str, FieldType]  # The logged fields that are read.
+    terms: Mapping[str, Term]  # Each feature, as parsed.
+    first_use: Mapping[str, Term]  # Where each logged field is first named.
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Nodes are equal only within one process, so a program travels as its definitions."""
+        """Pickles a program as its definitions, since nodes are equal only within one process."""
         return compile_program, (self.definitions,)
 
     @property
@@ -53,17 +49,17 @@ class Program:
         return list(dict.fromkeys(n for n in nodes if n.type != "bool" and n.value != "gap"))
 
     def cut_to(self, features: Collection[str]) -> Definitions:
-        """The definitions that these features need, and no others."""
+        """Returns the definitions that these features need, and no others."""
         whole = self.definitions
-        kept = whole.model_copy(update={"features": {name: whole.features[name] for name in features}})
+        kept = whole.replace(features={name: whole.features[name] for name in features})
         checker, _, _ = _checked(kept, every_field=False)
         fields = {name: text for name, text in whole.fields.items() if checker.knows(checker.fields[name])}
-        types = {name: type for name in checker.first_use if (type := self.types.get(name))}
-        return kept.model_copy(update={"fields": fields, "types": types})
+        types = {name: self.types[name] for name in checker.first_use if name in self.types}
+        return kept.replace(fields=fields, types=types)
 
 
 def compile_program(definitions: Definitions) -> Program:
-    """Parse, check and lower. Any fault is raised here, with its place."""
+    """Parses, checks and lowers the definitions. Any fault is raised here, with its place."""
     checker, gates, terms = _checked(definitions, every_field=True)
     gate = Lowering(checker)
     keep = gate.builder.stage({"keep": gate.test(gates["where"]) if "where" in gates else ops.TRUE})
@@ -83,8 +79,9 @@ def _checked(definitions: Definitions, every_field: bool) -> tuple[Checker, dict
     _check_names(definitions)
     fields = {name: parse(Source(f"fields.{name}", text)) for name, text in definitions.fields.items()}
     checker = Checker(fields, definitions.types)
-    for term in fields.values() if every_field else ():
-        checker.field(term)
+    if every_field:
+        for term in fields.values():
+            checker.field(term)
     gates = {}
     for key, text in (("where", definitions.where), ("context", definitions.context)):
         if text is not None:

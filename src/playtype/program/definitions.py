@@ -1,6 +1,5 @@
 """Everything in a study that compiles into the program, and so holds live and in exports too."""
 
-import re
 from collections.abc import Collection
 
 from pydantic import Field
@@ -24,8 +23,9 @@ class Definitions(Section):
 
 
 def definitions_of(study: StudySettings) -> Definitions:
-    """The study's own definitions, with each category written as a feature."""
-    if both := sorted(study.categories.keys() & study.features.keys()):
+    """Returns the study's own definitions, with each category written as a feature."""
+    both = sorted(study.categories.keys() & study.features.keys())
+    if both:
         raise ExpressionError(f"{both[0]!r} is both a category and a feature. Rename one of them.")
     categories = {name: _category(name, patterns) for name, patterns in study.categories.items()}
     return Definitions(
@@ -40,7 +40,7 @@ def definitions_of(study: StudySettings) -> Definitions:
 
 
 def for_anyone(where: str | None, id_columns: Collection[str]) -> str | None:
-    """``where`` without the tests that pick out players by id. They choose a study's people, not its events.
+    """Drops from ``where`` the tests that name players. They choose a study's people, not its events.
 
     >>> for_anyone("player not in ('ann', 'bo') and version >= 3", ["player"])
     'version >= 3'
@@ -61,35 +61,43 @@ def for_anyone(where: str | None, id_columns: Collection[str]) -> str | None:
 
 
 def quoted(text: str) -> str:
-    """``text`` as a literal of the feature language."""
+    """Writes ``text`` as a literal of the feature language."""
     return exp.Literal.string(text).sql("duckdb")
 
 
 def field_reference(name: str) -> str:
-    """A field's name as an expression must write it."""
+    """Writes a field's name as an expression must write it."""
     keywords = Dialect.get_or_raise("duckdb").tokenizer_class.KEYWORDS
     parts = (exp.to_identifier(part, quoted=part.upper() in keywords or None) for part in name.split("."))
     return ".".join(part.sql("duckdb") for part in parts)
 
 
 def event_test(pattern: str) -> str:
-    """A test for the event names that match ``pattern``, in which ``*`` is a wildcard."""
+    """Writes a test for the event names that match ``pattern``, in which ``*`` is a wildcard."""
     if "*" not in pattern:
         return f"event = {quoted(pattern)}"
-    like = "%".join(map(escape_pattern, pattern.split("*")))
-    return f"event like {quoted(like)}" + " escape '\\'" * ("\\" in like)
+    return like_test(like_pattern(pattern))
+
+
+def like_pattern(pattern: str) -> str:
+    """Turns a pattern whose wildcard is ``*`` into one for ``like``."""
+    return "%".join(map(escape_pattern, pattern.split("*")))
+
+
+def like_test(pattern: str) -> str:
+    escape = " escape '\\'" if "\\" in pattern else ""
+    return f"event like {quoted(pattern)}{escape}"
 
 
 def _category(name: str, patterns: list[str]) -> FeatureSettings:
-    """Li et al.'s category: its events' count, divided by its number of types."""
+    """Writes Li et al.'s category: its events' count, divided by its number of types."""
     patterns = list(dict.fromkeys(pattern.strip() for pattern in patterns))
     wanted = [pattern for pattern in patterns if not pattern.startswith("!")]
     if not wanted:
         raise ExpressionError(f"categories.{name} includes no event. List some, or '*' for all.")
     test = " or ".join(map(event_test, wanted))
-    if unwanted := [pattern[1:].strip() for pattern in patterns if pattern.startswith("!")]:
+    unwanted = [pattern[1:].strip() for pattern in patterns if pattern.startswith("!")]
+    if unwanted:
         test = f"({test}) and not ({' or '.join(map(event_test, unwanted))})"
-    return FeatureSettings(
-        expr=f"count_if({test})" + f" / {len(wanted)}" * (len(wanted) > 1),
-        text=f"{re.sub('_', ' ', name)} actions",
-    )
+    expr = f"count_if({test}) / {len(wanted)}" if len(wanted) > 1 else f"count_if({test})"
+    return FeatureSettings(expr=expr, text=f"{name.replace('_', ' ')} actions")

@@ -15,7 +15,12 @@ from playtype.program.syntax import AGGREGATES, HISTORY, Term
 _OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
 _TESTS = {*_OPPOSITE, "and", "or", "not", "between", "in", "is_null", "is", "like"}
 # An overflow stays infinite or missing through these, so one check after them all is enough.
-_LOOSE = ("add", "sub", "mul", "neg", "abs")
+_KEEP_OVERFLOW = ("add", "sub", "mul", "neg", "abs")
+_HISTORY_OF_A_TEST = {
+    "running_count": history.running_count,
+    "events_since": history.events_since,
+    "seconds_since": history.seconds_since,
+}
 
 
 class Lowering:
@@ -34,7 +39,7 @@ class Lowering:
         return self._done[term]
 
     def test(self, term: Term, wanted: bool = True) -> Node:
-        """Whether the term is ``wanted``. A missing value is neither true nor false."""
+        """Lowers the test that the term is ``wanted``. A missing value is neither true nor false."""
         if (term, wanted) not in self._done:
             self._done[term, wanted] = self._test(term, wanted)
         return self._done[term, wanted]
@@ -48,8 +53,10 @@ class Lowering:
 
     def _value(self, term: Term) -> Node:
         kind, args = term.kind, term.args
-        if definition := self._definition(term):
-            return self._named(self.value(definition), term.value + "_value" * (definition.kind in _TESTS))
+        definition = self._definition(term)
+        if definition:
+            name = f"{term.value}_value" if definition.kind in _TESTS else term.value
+            return self._named(self.value(definition), name)
         if kind in _TESTS:
             otherwise = ops.ZERO
             if kind not in ("is", "is_null"):
@@ -81,9 +88,9 @@ class Lowering:
                 return ops.choose(ops.compare("eq", *values), ops.missing(values[0].type), values[0])
             case "least" | "greatest":
                 return reduce(lambda a, b: ops.call(kind, a, b), values)
-        if kind in _LOOSE:
+        if kind in _KEEP_OVERFLOW:
             values = [
-                x.args[0] if x.op == "finite" and arg.kind in _LOOSE else x
+                x.args[0] if x.op == "finite" and arg.kind in _KEEP_OVERFLOW else x
                 for x, arg in zip(values, args, strict=True)
             ]
         return ops.finite(ops.call(kind, *values))
@@ -98,8 +105,9 @@ class Lowering:
         def sure(test: Node) -> Node:
             return test if wanted else ops.not_(test)
 
-        if (definition := self._definition(term)) and definition.kind in _TESTS:
-            return self._named(self.test(definition, wanted), "not_" * (not wanted) + term.value)
+        definition = self._definition(term)
+        if definition and definition.kind in _TESTS:
+            return self._named(self.test(definition, wanted), term.value if wanted else f"not_{term.value}")
         match kind:
             case "and" | "or":
                 return (every if kind == "and" else some)(*(self.test(arg, wanted) for arg in args))
@@ -122,7 +130,7 @@ class Lowering:
         return ops.compare("ne" if wanted else "eq", self.value(term), ops.ZERO)
 
     def _once(self, define: Callable[..., Node], name: str, *args: Any) -> Node:
-        """State is shared by all who ask for the same function of the same arguments."""
+        """Defines the state for a function of these arguments, or shares it if it is defined already."""
         if (define, args) not in self._done:
             self._done[define, args] = define(self.builder, name, *args)
         return self._done[define, args]
@@ -139,7 +147,7 @@ class Lowering:
                 return self._once(history.running_sum, name, self.value(first))
             case "last_when":
                 return self._once(history.last_when, name, self.value(first), self.test(term.args[1]))
-        node = self._once(getattr(history, term.kind), name, self.test(first))
+        node = self._once(_HISTORY_OF_A_TEST[term.kind], name, self.test(first))
         if term.kind == "running_count":
             self._running_counts.add(node)
         return node
@@ -151,10 +159,8 @@ class Lowering:
             return self._count(name, ops.all_(when, self.test(argument)))
         x = self.value(argument)
         if term.value == "distinct":
-            rising = x in self._running_counts
-            return self._once(
-                aggregates.count_changes if rising else aggregates.count_distinct, name, x, when
-            )
+            count = aggregates.count_changes if x in self._running_counts else aggregates.count_distinct
+            return self._once(count, name, x, when)
         if term.kind == "count":
             return self._count(name, ops.all_(when, ops.known(x)))
         return self._once(aggregates.aggregate, name, term.kind, x, when)
@@ -165,5 +171,5 @@ class Lowering:
 
 
 def _owner(term: Term) -> str:
-    """The name of the feature or field in whose definition the term stands."""
+    """Returns the name of the feature or field in whose definition the term stands."""
     return re.sub(r"^\w+\.", "", term.source.place)

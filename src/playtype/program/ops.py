@@ -16,6 +16,7 @@ missing: SQL's third truth value is compiled away. Every back end gives each ope
 | ``cell``, ``has`` | An array slot's entry at an index from 0; whether a set slot holds a value |
 """
 
+import operator
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -23,6 +24,7 @@ from weakref import WeakValueDictionary
 
 Type = Literal["number", "text", "bool"]
 LEAVES = frozenset({"const", "input", "slot", "local"})
+_CANNOT_OVERFLOW = 1e15  # However many constants below this are added up.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +35,7 @@ class Node:
     type: Type
     args: tuple["Node", ...] = ()
     value: Any = None
-    sure: bool = False
-    """Never missing, and far too small to overflow."""
+    sure: bool = False  # Never missing, and far too small to overflow.
 
 
 _nodes: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
@@ -51,7 +52,7 @@ def make(op: str, type: Type, args: tuple[Node, ...] = (), value: Any = None, su
 def const(value: float | str) -> Node:
     if isinstance(value, str):
         return make("const", "text", value=value, sure=True)
-    return make("const", "number", value=value + 0.0, sure=abs(value) < 1e15)
+    return make("const", "number", value=value + 0.0, sure=abs(value) < _CANNOT_OVERFLOW)
 
 
 def missing(type: Type = "number") -> Node:
@@ -67,7 +68,7 @@ ZERO, ONE = const(0), const(1)
 
 
 def call(op: str, *args: Node) -> Node:
-    """An arithmetic operation. Sums and products may overflow: pass them through ``finite``."""
+    """Makes an arithmetic operation. Sums and products may overflow: pass them through ``finite``."""
     if op == "neg" and args[0].op == "const" and args[0].value is not None:
         return const(-args[0].value)
     stays_sure = op in ("add", "sub", "neg", "abs", "least", "greatest") and all(arg.sure for arg in args)
@@ -91,7 +92,7 @@ def compare(op: str, a: Node, b: Node) -> Node:
     if a is b:  # Compilers warn of a value that is compared with itself.
         return known(a) if op in ("eq", "le", "ge") else FALSE
     if a.op == b.op == "const":
-        return TRUE if getattr(a.value, f"__{op}__")(b.value) else FALSE
+        return TRUE if getattr(operator, op)(a.value, b.value) else FALSE
     return make(op, "bool", (b, a) if a.op == "const" and op in ("eq", "ne") else (a, b))
 
 
@@ -119,7 +120,9 @@ def _joined(op: str, tests: tuple[Node, ...], neutral: Node, decisive: Node) -> 
     rest = tuple(dict.fromkeys(test for test in tests if test is not neutral))
     if decisive in rest:
         return decisive
-    return make(op, "bool", rest) if len(rest) > 1 else rest[0] if rest else neutral
+    if len(rest) > 1:
+        return make(op, "bool", rest)
+    return rest[0] if rest else neutral
 
 
 def choose(test: Node, then: Node, otherwise: Node) -> Node:
@@ -131,7 +134,7 @@ def choose(test: Node, then: Node, otherwise: Node) -> Node:
 
 
 def walk(roots: Iterable[Node], seen: set[Node] | None = None) -> list[Node]:
-    """Every node under ``roots`` that is not yet in ``seen``, once, arguments first."""
+    """Lists every node under ``roots`` that is not yet in ``seen``, once, arguments first."""
     seen = set() if seen is None else seen
     order = []
     stack = [(root, False) for root in roots][::-1]
@@ -147,7 +150,7 @@ def walk(roots: Iterable[Node], seen: set[Node] | None = None) -> list[Node]:
 
 
 def rewriter(swaps: Mapping[Node, Node]) -> Callable[[Node], Node]:
-    """A function that copies an expression with ``swaps`` made in it."""
+    """Makes a function that copies an expression with ``swaps`` made in it."""
     done = dict(swaps)
     seen = set(done)
 

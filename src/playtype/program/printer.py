@@ -8,6 +8,8 @@ from typing import ClassVar
 from playtype.program.ops import Node
 from playtype.program.stage import unique
 
+_MOST_WORDS = 12  # In an identifier.
+
 
 class Printer:
     """Prints expressions from a table of forms. A language gives the table, its literals and its names.
@@ -20,18 +22,18 @@ class Printer:
     forms: ClassVar[Mapping[str, str]]
 
     def literal(self, node: Node) -> str:
-        """A constant. This is the only way in which a user's text may reach the source."""
+        """Prints a constant. This is the only way in which a user's text may reach the source."""
         raise NotImplementedError
 
     def variable(self, node: Node) -> str:
-        """An input, a slot or a local."""
+        """Prints an input, a slot or a local."""
         raise NotImplementedError
 
     def form(self, node: Node) -> str:
         return self.forms.get(f"{node.op} {node.args[-1].type}") or self.forms[node.op]
 
     def operand(self, node: Node) -> str:
-        """The expression, safe to use inside any other."""
+        """Prints the expression so that it is safe to use inside any other."""
         if node.op == "const":
             text = self.literal(node)
             return f"({text})" if text.startswith("-") else text
@@ -43,17 +45,16 @@ class Printer:
         return self.form(node).format(*parts)
 
     def expression(self, node: Node) -> str:
-        """The expression where it stands alone."""
+        """Prints the expression where it stands alone."""
         text = self.operand(node)
-        if node.op in ("and", "or") or (
-            text.startswith("(") and _wrapped(self.form(node) if node.args else text)
-        ):
-            return text[1:-1]
-        return text
+        if not text.startswith("("):
+            return text
+        bracketed = node.op in ("and", "or") or _wrapped(self.form(node) if node.args else text)
+        return text[1:-1] if bracketed else text
 
 
 def _wrapped(form: str) -> bool:
-    """Whether the first bracket closes at the very end."""
+    """Says whether the first bracket closes at the very end."""
     depth = 0
     for place, letter in enumerate(form):
         depth += (letter == "(") - (letter == ")")
@@ -76,7 +77,9 @@ class Names:
     def of(self, thing: object, name: str) -> str:
         if thing not in self._given:
             plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-            words = re.findall(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+", plain)[:12] or ["value"]
+            words = re.findall(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+", plain)[:_MOST_WORDS] or [
+                "value"
+            ]
             if words[0][0].isdigit():
                 words.insert(0, "n")
             if self.styled(words) in self._reserved:

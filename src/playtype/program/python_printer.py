@@ -11,23 +11,22 @@ from playtype.program.schedule import Code
 from playtype.program.stage import Slot, Update
 
 _RESERVED = {*keyword.kwlist, *vars(runtime), "abs", "set", "int", "state", "totals", "values"}
+_ARITHMETIC = {"add": "({} + {})", "sub": "({} - {})", "mul": "({} * {})", "neg": "(-{})", "abs": "abs({})"}
+_ARITHMETIC |= {"floor": "({} // 1.0)", "ceil": "(-(-{} // 1.0))", "cell": "{}[int({})]"}
+_CALLS = {"finite": "finite({})", "div": "divide({}, {})", "mod": "remainder({}, {})", "ln": "logarithm({})"}
+_CALLS |= {"sqrt": "square_root({})", "exp": "exponential({})"}
+_CALLS |= {"least": "least({}, {})", "greatest": "greatest({}, {})"}
+_COMPARISONS = {"lt": "({} < {})", "le": "({} <= {})", "gt": "({} > {})", "ge": "({} >= {})"}
+_COMPARISONS |= {"eq": "({} == {})", "ne": "(abs({} - {}) > 0.0)", "known": "({0} == {0})"}
+_COMPARISONS |= {"eq text": "({} == {} != None)", "ne text": "(None != {} != {} != None)"}
+_COMPARISONS |= {"known text": "({} is not None)", "has": "({1} in {0})"}
+_LOGIC = {"and": " and ", "or": " or ", "not": "(not {})", "choose": "({1} if {0} else {2})"}
 
 
 class PythonPrinter(Printer):
     """Inputs, slots and locals all become Python locals."""
 
-    forms: ClassVar[Mapping[str, str]] = {
-        **{"add": "({} + {})", "sub": "({} - {})", "mul": "({} * {})", "neg": "(-{})", "abs": "abs({})"},
-        **{"floor": "({} // 1.0)", "ceil": "(-(-{} // 1.0))", "finite": "finite({})"},
-        **{"div": "divide({}, {})", "mod": "remainder({}, {})", "sqrt": "square_root({})"},
-        **{"ln": "logarithm({})", "exp": "exponential({})"},
-        **{"least": "least({}, {})", "greatest": "greatest({}, {})"},
-        **{"lt": "({} < {})", "le": "({} <= {})", "gt": "({} > {})", "ge": "({} >= {})"},
-        **{"eq": "({} == {})", "ne": "(abs({} - {}) > 0.0)", "known": "({0} == {0})"},
-        **{"eq text": "({} == {} != None)", "ne text": "(None != {} != {} != None)"},
-        **{"known text": "({} is not None)", "and": " and ", "or": " or ", "not": "(not {})"},
-        **{"choose": "({1} if {0} else {2})", "cell": "{}[int({})]", "has": "({1} in {0})"},
-    }
+    forms: ClassVar[Mapping[str, str]] = _ARITHMETIC | _CALLS | _COMPARISONS | _LOGIC
 
     def __init__(self) -> None:
         self._names = Names(_RESERVED)
@@ -58,11 +57,9 @@ class PythonPrinter(Printer):
         target, value = self.variable(update.slot.node), self.expression(update.value)
         if update.slot.shape == "set":
             return f"{target}.add({value})"
-        return (
-            f"{target}[int({self.expression(update.index)})] = {value}"
-            if update.index
-            else f"{target} = {value}"
-        )
+        if update.index:
+            return f"{target}[int({self.expression(update.index)})] = {value}"
+        return f"{target} = {value}"
 
     def group(self, test: Node, updates: list[Update]) -> list[str]:
         lines = [self.assignment(update) for update in updates]

@@ -24,7 +24,7 @@ class Code:
 
 
 def step_code(stage: Stage) -> Code:
-    """The step. Running its updates one after another equals making them all at once."""
+    """Schedules the step. Running its updates one after another equals making them all at once."""
     groups = [(when, list(run)) for when, run in groupby(_readers_first(stage.updates), lambda u: u.when)]
     roots = [root for when, run in groups for root in (when, *(n for u in run for n in u.reads[1:]))]
     lets = _Lets(roots, stage.names)
@@ -40,13 +40,13 @@ def step_code(stage: Stage) -> Code:
 
 
 def output_code(stage: Stage) -> Code:
-    """The outputs, read from the state (and from the inputs, in a stage that has no state)."""
+    """Schedules the outputs, read from the state (and from the inputs, in a stage that has no state)."""
     lets = _Lets(list(stage.outputs.values()), stage.names)
     return Code(lets.lets, [], {name: lets.inline(node) for name, node in stage.outputs.items()})
 
 
 def _readers_first(updates: Sequence[Update]) -> list[Update]:
-    """Slots that others read go last, latest first, so that few old values need copying."""
+    """Puts the slots that others read last, latest first, so that few old values need copying."""
     owners = {update.slot.node: update for update in updates}
     read = set()
     seen: set[Node] = set()
@@ -78,7 +78,7 @@ class _Lets:
             self._forms[node], depths[node] = form, depth
 
     def inline(self, root: Node) -> Node:
-        """The root in terms of locals; itself a local if it reads a slot that has since been written."""
+        """Returns the root in terms of locals, or as a local if it reads a slot that has been written."""
         form = self._forms[root]
         if self.written and not self.written.isdisjoint(ops.walk([form])):
             form = self._forms[root] = self._bind(form, self._names.get(root))

@@ -57,7 +57,7 @@ class Stage:
         return [node for node in ops.walk(roots) if node.op == "input"]
 
     def giving(self, outputs: Mapping[str, Node]) -> "Stage":
-        """The part of this stage that ``outputs`` need."""
+        """Returns the part of this stage that ``outputs`` need."""
         return Stage(needed_by(outputs.values(), self.updates), outputs, self.names)
 
     def rewritten(self, swaps: Mapping[Node, Node]) -> "Stage":
@@ -71,7 +71,7 @@ class Stage:
 
 
 def needed_by(roots: Iterable[Node], updates: Iterable[Update]) -> tuple[Update, ...]:
-    """The updates of every slot that ``roots`` read, directly or through other slots."""
+    """Returns the updates of every slot that ``roots`` read, directly or through other slots."""
     by_slot = {update.slot.node: update for update in updates}
     seen: set[Node] = set()
     while found := [node for node in ops.walk(roots, seen) if node in by_slot]:
@@ -93,16 +93,16 @@ class Builder:
         return Slot(ops.make("slot", initial.type, value=unique(name, self._taken)), initial, shape, size)
 
     def counter(self, name: str) -> Slot:
-        """A slot that starts at 0 and only ever counts."""
+        """Makes a slot that starts at 0 and only ever counts."""
         return Slot(ops.make("slot", "number", value=unique(name, self._taken), sure=True), ops.ZERO)
 
     def update(self, slot: Slot, value: Node, when: Node = ops.TRUE, index: Node | None = None) -> Node:
-        """Add the slot's update, and give the slot's value after it."""
+        """Adds the slot's update, and returns the slot's value after it."""
         self.updates.append(Update(slot, value, when, index))
         return ops.choose(when, value, slot.node)
 
     def after(self, nodes: Iterable[Node]) -> list[Node]:
-        """What these expressions of the state will be once the step has run."""
+        """Returns what these expressions of the state will be once the step has run."""
         rewrite = ops.rewriter({u.slot.node: ops.choose(u.when, u.value, u.slot.node) for u in self.updates})
         return [rewrite(node) for node in nodes]
 
@@ -111,7 +111,7 @@ class Builder:
 
 
 def unique(name: str, taken: set[str]) -> str:
-    """``name``, numbered if it is in ``taken``, to which it is added."""
+    """Returns ``name``, numbered if it is in ``taken``, to which it is added."""
     candidate, number = name, 1
     while candidate in taken:
         number += 1

@@ -1,6 +1,7 @@
 """Parsing the feature language. sqlglot reads the text; anything outside the language is refused."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -9,6 +10,7 @@ import sqlglot
 from sqlglot import exp
 
 from playtype.common.errors import PlaytypeError, did_you_mean
+from playtype.common.text import counted
 from playtype.events.values import normal_form
 
 MAX_LENGTH = 20_000
@@ -31,10 +33,8 @@ AGGREGATES = dict.fromkeys(
 )
 _FUNCTIONS = SCALARS | HISTORY | AGGREGATES
 
-_OPERATORS: dict[type[exp.Expression], str] = {
-    **{exp.Add: "add", exp.Sub: "sub", exp.Mul: "mul", exp.Div: "div", exp.Mod: "mod"},
-    **{exp.LT: "lt", exp.LTE: "le", exp.GT: "gt", exp.GTE: "ge", exp.EQ: "eq", exp.NEQ: "ne"},
-}
+_OPERATORS: dict[type, str] = {exp.Add: "add", exp.Sub: "sub", exp.Mul: "mul", exp.Div: "div", exp.Mod: "mod"}
+_OPERATORS |= {exp.LT: "lt", exp.LTE: "le", exp.GT: "gt", exp.GTE: "ge", exp.EQ: "eq", exp.NEQ: "ne"}
 _MEAN_OF_LOGS = "It needs every value kept. exp(avg(ln(x))) resists outliers in the same way."
 _READING = "Make the value while reading instead, under [log.columns]."
 _ADVICE = {
@@ -52,10 +52,13 @@ _ADVICE = {
     "ilike": "Use like, on a lower-case column made under [log.columns].",
     "//": "Use floor(x / y).",
 }
-_SPELLINGS: dict[type[exp.Expression], str] = {
-    **{exp.DPipe: "||", exp.IntDiv: "//", exp.Window: "over", exp.ILike: "ilike", exp.Star: "*"},
-    **{exp.Alias: "a name after a value (is an operator or comma missing?)", exp.Block: ";"},
+_SPELLINGS: dict[type, str] = {exp.DPipe: "||", exp.IntDiv: "//", exp.Window: "over", exp.ILike: "ilike"}
+_SPELLINGS |= {
+    exp.Star: "*",
+    exp.Block: ";",
+    exp.Alias: "a name after a value (is an operator or comma missing?)",
 }
+_OF_TWO = {"min": " For the smaller of two, use least.", "max": " For the larger of two, use greatest."}
 
 
 class ExpressionError(PlaytypeError):
@@ -92,6 +95,7 @@ class Term:
 
 @lru_cache(maxsize=4096)
 def parse(source: Source) -> Term:
+    """Parses one expression, or raises an error that points at the fault."""
     if len(source.text) > MAX_LENGTH:
         raise source.error(
             f"the expression is longer than {MAX_LENGTH:,} characters. Split it with [fields]."
@@ -102,12 +106,9 @@ def parse(source: Source) -> Term:
         return _Reader(source).read(sqlglot.parse_one(source.text, read="duckdb"), 0)
     except sqlglot.ParseError as error:
         fault = error.errors[0] if error.errors else {}
-        lines = source.text.split("\n")[: (fault.get("line") or 1) - 1]
-        at = (
-            sum(len(line) + 1 for line in lines)
-            + (fault.get("col") or 1)
-            - len(fault.get("highlight") or "x")
-        )
+        lines_above = source.text.split("\n")[: (fault.get("line") or 1) - 1]
+        column = (fault.get("col") or 1) - len(fault.get("highlight") or "x")
+        at = sum(len(line) + 1 for line in lines_above) + column
         reason = str(fault.get("description", "")).split(" for <class")[0]
         message = f"cannot read this ({reason}). Check the brackets, commas and arguments."
         raise source.error(message, max(at, 0)) from None
@@ -118,7 +119,7 @@ def parse(source: Source) -> Term:
 
 
 def columns_in(expression: str) -> set[str]:
-    """The columns that any SQL expression names; none if it is not one."""
+    """Returns the columns that any SQL expression names; none if it is not one."""
     try:
         return {column.name for column in sqlglot.parse_one(expression, read="duckdb").find_all(exp.Column)}
     except sqlglot.errors.SqlglotError:
@@ -126,7 +127,7 @@ def columns_in(expression: str) -> set[str]:
 
 
 def escape_pattern(text: str) -> str:
-    """A ``like`` pattern that matches exactly ``text``."""
+    """Makes a ``like`` pattern that matches exactly ``text``."""
     return text.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_")
 
 
@@ -144,15 +145,14 @@ class _Reader:
         return self._term(node, "not", None, term) if negated else term
 
     def _term(self, node: Any, kind: str, value: Any, *args: Term) -> Term:
-        return Term(
-            kind, args, value, self.source, node.meta.get("start", args[0].at if args else _start(node))
-        )
+        at = node.meta.get("start", args[0].at if args else _start(node))
+        return Term(kind, args, value, self.source, at)
 
     def _error(self, node: Any, message: str) -> PlaytypeError:
         return self.source.error(message, _start(node))
 
     def _shape(self, node: Any) -> tuple[str, Any, list[Any]]:
-        """The kind of term that a node is, its value, and the nodes of its arguments."""
+        """Returns the kind of term that a node is, its value, and the nodes of its arguments."""
         if type(node) in _OPERATORS:
             return _OPERATORS[type(node)], None, [node.this, node.expression]
         match node:
@@ -214,24 +214,16 @@ class _Reader:
             value, parts = "distinct", parts[0].expressions
         fewest, most = _FUNCTIONS[name]
         if not fewest <= len(parts) <= most:
-            wanted = (
-                f"{fewest} to {most} arguments" if most > fewest else f"{most} argument{'s' * (most > 1)}"
-            )
-            other = {
-                "min": " For the smaller of two, use least.",
-                "max": " For the larger of two, use greatest.",
-            }
-            raise self._error(node, f"{name} takes {wanted}, not {len(parts)}.{other.get(name, '')}")
+            wanted = f"{fewest} to {most} arguments" if most > fewest else counted(most, "argument")
+            raise self._error(node, f"{name} takes {wanted}, not {len(parts)}.{_OF_TWO.get(name, '')}")
         if name == "lag":
             return name, self._distance(parts[1]) if parts[1:] else 1, parts[:1]
         return name, value, [*parts, exp.true()] if name in AGGREGATES else parts
 
     def _number(self, node: exp.Literal) -> float:
-        try:
-            if math.isfinite(number := float(node.this)):
-                return number
-        except ValueError:
-            pass
+        with suppress(ValueError):
+            if math.isfinite(float(node.this)):
+                return float(node.this)
         raise self._error(node, f"{node.this} is not a number that a double can hold.")
 
     def _distance(self, node: Any) -> int:
@@ -262,7 +254,7 @@ class _Reader:
         return pattern
 
     def _branches(self, node: exp.Case) -> list[Any]:
-        """Each test and its value in turn, then the default."""
+        """Lists each test and its value in turn, then the default."""
         parts = []
         for branch in node.args["ifs"]:
             test = exp.EQ(this=node.this.copy(), expression=branch.this) if node.this else branch.this

@@ -13,7 +13,8 @@ from playtype.common.errors import PlaytypeError, did_you_mean
 from playtype.study.schema import StudySettings
 
 MAX_TEXT_BYTES = 8 * 2**20
-_FIXES = {
+_FAULTS_SHOWN = 5
+_FIXES = {  # For a line that is not TOML, by the first of these signs that it has.
     "\xa0": "The line has a no-break space, as pasted text often does. Type its spaces again.",
     "```": "Remove the Markdown fence.",
     "“": 'Use straight quotes ("), not curly ones.',
@@ -24,7 +25,7 @@ Schema = TypeVar("Schema", bound=BaseModel)
 
 
 def read_text(path: Path) -> str:
-    """A small text file that a person has typed or edited."""
+    """Reads a small text file that a person has typed or edited."""
     try:
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise PlaytypeError(f"{path} is over {MAX_TEXT_BYTES >> 20} MB, the limit for such a file.")
@@ -37,7 +38,7 @@ def read_text(path: Path) -> str:
 
 
 def read_settings(path: Path) -> StudySettings:
-    """The checked contents of a study file."""
+    """Reads and checks a study file."""
     text = read_text(path)
     try:
         document = tomllib.loads(text)
@@ -50,7 +51,7 @@ def read_settings(path: Path) -> StudySettings:
 
 
 def checked(schema: type[Schema], document: Mapping[str, Any], origin: str) -> Schema:
-    """``document`` as an instance of ``schema``, or an error that lists what is wrong with it."""
+    """Returns ``document`` as an instance of ``schema``, or raises an error that lists its faults."""
     try:
         return schema.model_validate(document)
     except ValidationError as error:
@@ -61,14 +62,14 @@ def checked(schema: type[Schema], document: Mapping[str, Any], origin: str) -> S
             key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in path)
             if key not in faults:
                 faults[key] = f"{origin}: {key or 'the file'}: {_explained(schema, path, fault)}"
-        raise PlaytypeError("\n".join(list(faults.values())[:5])) from None
+        raise PlaytypeError("\n".join(list(faults.values())[:_FAULTS_SHOWN])) from None
 
 
 def _explained(schema: type[BaseModel], path: list[Any], fault: Mapping[str, Any]) -> str:
     if fault["type"] == "extra_forbidden":
         keys = _keys_at(schema, path[:-1])
-        homes = [name for name in schema.model_fields if path[-1] in _keys_at(schema, [name])]
-        hint = f" It belongs under [{homes[0]}]." if homes else did_you_mean(str(path[-1]), keys)
+        sections = [name for name in schema.model_fields if path[-1] in _keys_at(schema, [name])]
+        hint = f" It belongs under [{sections[0]}]." if sections else did_you_mean(str(path[-1]), keys)
         return "unknown key." + (hint or f" The keys here are {', '.join(keys)}.")
     if fault["type"] == "missing":
         return "this key is required."
@@ -78,7 +79,7 @@ def _explained(schema: type[BaseModel], path: list[Any], fault: Mapping[str, Any
 
 
 def _keys_at(schema: type[BaseModel], path: list[Any]) -> list[str]:
-    """The keys of the table at ``path``, passing through lists and named entries."""
+    """Lists the keys of the table at ``path``, passing through lists and named entries."""
     for part in path:
         if part in schema.model_fields:
             inner = _table_in(schema.model_fields[part].annotation)

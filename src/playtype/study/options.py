@@ -13,21 +13,20 @@ _SECTIONS: dict[str, type[Section]] = {
     "log": LogSettings,
 }
 # Later sections win a key that two have: ``id`` is the event's, and ``players_id`` the players table's.
-_HOMES = {key: (section, key) for section, schema in _SECTIONS.items() for key in schema.model_fields}
-_HOMES["players_id"] = "players", "id"
+_PLACES = {key: (section, key) for section, schema in _SECTIONS.items() for key in schema.model_fields}
+_PLACES["players_id"] = "players", "id"
 
 
 def with_options(settings: StudySettings, options: Mapping[str, Any]) -> StudySettings:
-    """The settings, with each option that is not None in the place of its key. Tables are added to."""
+    """Returns the settings, with each option that is not None in place of its key. Tables are added to."""
     document = settings.model_dump(exclude_unset=True)
     for name, value in options.items():
-        if name not in _HOMES and name not in StudySettings.model_fields:
-            raise PlaytypeError(
-                f"Unknown option {name!r}.{did_you_mean(name, [*_HOMES, *StudySettings.model_fields])}"
-            )
+        if name not in _PLACES and name not in StudySettings.model_fields:
+            hint = did_you_mean(name, [*_PLACES, *StudySettings.model_fields])
+            raise PlaytypeError(f"Unknown option {name!r}.{hint}")
         if value is None:
             continue
-        section, key = _HOMES.get(name, (None, name))
-        home = document.setdefault(section, {}) if section else document
-        home[key] = {**(home.get(key) or {}), **value} if isinstance(value, Mapping) else value
+        section, key = _PLACES.get(name, (None, name))
+        table = document.setdefault(section, {}) if section else document
+        table[key] = {**(table.get(key) or {}), **value} if isinstance(value, Mapping) else value
     return checked(StudySettings, document, "The options")

@@ -1,21 +1,21 @@
 """The keys of a study file."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 
-def _listed(value: Any) -> Any:
+def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _texts(value: Any) -> Any:
-    return [str(item) if isinstance(item, int | float) else item for item in _listed(value)]
+def _as_texts(value: Any) -> Any:
+    return [str(item) if isinstance(item, int | float) else item for item in _as_list(value)]
 
 
 Over = Literal["mean", "sum", "min", "max", "first", "last"]
 AttributeKind = Literal["nominal", "ordinal", "numeric"]
-Texts = Annotated[list[str], BeforeValidator(_texts)]
+Texts = Annotated[list[str], BeforeValidator(_as_texts)]
 ColumnSpec = str | list[str] | None
 
 
@@ -23,6 +23,10 @@ class Section(BaseModel):
     """A table of a study or model file. An unknown key is an error, since it is usually a typo."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    def replace(self, **changes: Any) -> Self:
+        """Returns a copy with these keys changed. They are not checked."""
+        return self.model_copy(update=changes)
 
 
 class LogMapping(Section):
@@ -57,7 +61,7 @@ class PlayersSettings(Section):
     file: str | None = None
     id: str | None = None
     label: str | None = None
-    target: Annotated[str, BeforeValidator(lambda value: _texts(value)[0])] | None = None
+    target: Annotated[str, BeforeValidator(lambda value: _as_texts(value)[0])] | None = None
     scores: Texts = []
     attributes: dict[str, AttributeKind] | None = None
     missing: dict[str, Texts] = {}

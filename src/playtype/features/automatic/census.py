@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
-from playtype.common.arrays import Floats, Ints, changes, group_bounds
+from playtype.common.arrays import Flags, Floats, Ints, changes, group_bounds
 from playtype.features.engine.visits import find_visits, subset
 from playtype.logs.batch import Batch, Coded
 
@@ -44,7 +43,7 @@ class FieldCensus:
 
 
 class Census:
-    """Of a large log, it studies players chosen by their ids alone, so that row order cannot matter."""
+    """Counts a log's events. Of a large log, it studies players chosen by their ids alone."""
 
     def __init__(self, fields: Iterable[str], events: int) -> None:
         self.players = 0
@@ -56,8 +55,8 @@ class Census:
         self._one_in = 1 + events // _ENOUGH_EVENTS
         self._room = 4 * _ENOUGH_EVENTS
 
-    def take(self, batch: Batch, counted: NDArray[np.bool_]) -> None:
-        """Take in events that the program accepts; ``counted`` is false for mere context."""
+    def take(self, batch: Batch, counted: Flags) -> None:
+        """Takes in events that the program accepts; ``counted`` is false for mere context."""
         players, event = set(batch.players), batch.texts["event"]
         self.players += len(players)
         counts = np.bincount(event.codes[counted] + 1, minlength=len(event.names) + 1)[1:]
@@ -71,7 +70,7 @@ class Census:
         if chosen.any():
             self._study(subset(batch, chosen), counted[chosen])
 
-    def _study(self, batch: Batch, counted: NDArray[np.bool_]) -> None:
+    def _study(self, batch: Batch, counted: Flags) -> None:
         event, visits = batch.texts["event"], find_visits(batch)
         firsts = group_bounds(np.array(batch.players, dtype=object))
         visit = np.arange(len(visits.starts)).repeat(visits.ends - visits.starts)
@@ -85,7 +84,7 @@ class Census:
             census.take(np.where(counted, batch.numbers[name], np.nan), player, visit)
 
     def add(self, other: "Census") -> None:
-        """Take in the census of other players."""
+        """Takes in the census of other players."""
         self.players += other.players
         self.events += other.events
         self.by_segment += other.by_segment
@@ -96,7 +95,7 @@ class Census:
             census.steps += other.fields[name].steps
 
 
-def _pairs(first: Coded, second: Coded, counted: NDArray[np.bool_]) -> dict[tuple[str, str], int]:
+def _pairs(first: Coded, second: Coded, counted: Flags) -> dict[tuple[str, str], int]:
     both, width = counted & (first.codes >= 0) & (second.codes >= 0), max(1, len(second.names))
     keys, counts = np.unique(
         first.codes[both].astype(np.int64) * width + second.codes[both], return_counts=True
