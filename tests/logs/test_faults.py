@@ -28,8 +28,7 @@ def read(tmp_path):
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Makes a log of a few kilobytes go the way of a large one."""
-    for module in ("csv", "json"):
-        monkeypatch.setattr(f"playtype.logs.formats.{module}.BLOCK_BYTES", 256)
+    monkeypatch.setattr("playtype.logs.formats.source.BLOCK_BYTES", 256)
     monkeypatch.setattr(sample, "_ROWS", 20)
 
 

@@ -17,32 +17,28 @@ import pyarrow.csv
 
 from playtype.common.errors import PlaytypeError
 from playtype.logs import casts, limits
-from playtype.logs.formats import header
+from playtype.logs.formats import header, source
 from playtype.logs.formats.decimal_marks import plain_numbers
 from playtype.logs.formats.files import File
-from playtype.logs.formats.source import (
-    BLOCK_BYTES,
-    BLOCK_ROWS,
-    CUT_OFF,
-    FAULT,
-    ROW,
-    WRONG_WIDTH,
-    Pick,
-    TextSource,
-    numbered,
-)
+from playtype.logs.formats.source import CUT_OFF, FAULT, ROW, WRONG_WIDTH, Pick, TextSource, numbered
 
 _BRACKETS = {"{": ("{[", "}]"), "[": ("{[", "}]"), "(": ("(", ")")}
-_LINES_SEEN = 400
+_SAMPLE_LINES = 400  # lines from which the separator, the quoting and the header are detected
+_EVEN_ROWS = 4  # first rows that, if equally wide, show that no title stands above the header
+_ROW_SEPARATORS = 50  # separators in a line that make it look like a row, however wide the table
+_MAX_ROW_LINES = limits.RECORD_BYTES // 16  # lines that one row may span
 _QUOTED_NUMBER = re.compile(r'"-?\d{1,3}(,\d{3})+(\.\d+)?"')
 
 
-class _Mark(NamedTuple):
+class _Checkpoint(NamedTuple):
     """A place from which reading can start again."""
 
     row: int
     offset: int
     line: int
+
+
+_Row = tuple[list[str], int, bool]  # a row's cells, its first line, and whether the file stops inside it
 
 
 class Delimited(TextSource):
@@ -52,20 +48,20 @@ class Delimited(TextSource):
 
     def __init__(self, file: File, head: str) -> None:
         super().__init__(file)
-        lines = list(islice(io.StringIO(head, newline=""), _LINES_SEEN))
+        lines = list(islice(io.StringIO(head, newline=""), _SAMPLE_LINES))
         self.separator = header.find_separator(lines)
-        start, cell = "".join(lines), rf"(?:^|{re.escape(self.separator)})"
+        sample = "".join(lines)
+        cell_start = rf"(?:^|{re.escape(self.separator)})"
         # Some exporters write each cell as JSON, so that a quote in it is \" and not "".
-        escaped = '\\"' in start and bool(re.search(rf'{cell}"[{{\[]+\\"', start, re.MULTILINE))
+        escaped = '\\"' in sample and bool(re.search(rf'(?m){cell_start}"[{{\[]+\\"', sample))
         self._json_cells = escaped and self.separator == "\t"
         self._escape = "\\" if escaped and not self._json_cells else None
-        self._padded_quotes = f'{self.separator} "' in start and bool(
-            re.search(rf'(?m)^[^"{{]*{cell} +"', start)
-        )
-        self._respells = self.separator != "," or ('"' in head and bool(_QUOTED_NUMBER.search(head)))
-        self._header, self._skipped = self._find_header(lines)
-        self._preamble = len("".join(lines[: self._skipped]).encode())
-        self._marks: list[_Mark] = []
+        padded_quote = rf'(?m)^[^"{{]*{cell_start} +"'
+        self._padded_quotes = f'{self.separator} "' in sample and bool(re.search(padded_quote, sample))
+        self._locale_numbers = self.separator != "," or ('"' in head and bool(_QUOTED_NUMBER.search(head)))
+        self._header, header_line = self._find_header(lines)
+        self._start = _Checkpoint(0, len("".join(lines[:header_line]).encode()), header_line + 1)
+        self._checkpoints: list[_Checkpoint] = []
         self.check_width(len(self._header))
         self._names = header.column_names(self._header)
 
@@ -76,48 +72,54 @@ class Delimited(TextSource):
         if not self._names:
             return
         # Only a whole row shows that it is blank, and spreadsheets, which leave such rows, save small files.
-        names = self._names if self.file.size < BLOCK_BYTES else pick(self._names) or self._names[:1]
-        self._marks = [_Mark(0, self._preamble, self._skipped + 1)]
+        names = self._names if self.file.size < source.BLOCK_BYTES else pick(self._names) or self._names[:1]
+        self._checkpoints = [self._start]
         if not self._padded_quotes:
             with suppress(pa.ArrowInvalid):
-                for table, block in self._regular(names):
-                    lines = _count(block, "\n")
-                    if lines + (not block.endswith(b"\n")) != len(table) and self._may_hide_rows(table):
+                for table, block in self._parse_with_arrow(names):
+                    newlines = _count(block, "\n")
+                    lines = newlines if block.endswith(b"\n") else newlines + 1
+                    if lines != len(table) and self._may_hide_rows(table):
                         break
-                    row, offset, line = self._marks[-1]
-                    self._marks.append(_Mark(row + len(table), offset + len(block), line + lines))
-                    yield self._tidy(numbered(table, row), names)
+                    row, offset, line = self._checkpoints[-1]
+                    end = _Checkpoint(row + len(table), offset + len(block), line + newlines)
+                    self._checkpoints.append(end)
+                    yield self._clean(numbered(table, row), names)
                 else:
                     return
-        rows, done = self._rows(self._marks[-1]), self._marks[-1].row
-        while run := list(islice(rows, BLOCK_ROWS)):
-            yield self._tidy(numbered(self._irregular(run, names), done), names)
-            done += len(run)
+        rows = self._parse_with_python(self._checkpoints[-1])
+        done = self._checkpoints[-1].row
+        while batch := list(islice(rows, source.BLOCK_ROWS)):
+            yield self._clean(numbered(self._to_table(batch, names), done), names)
+            done += len(batch)
 
     def locate(self, row: int) -> tuple[str, str]:
-        mark = max(mark for mark in self._marks if mark.row <= row)
-        cells, line, _ = next(islice(self._rows(mark), row - mark.row, None))
+        start = max(checkpoint for checkpoint in self._checkpoints if checkpoint.row <= row)
+        cells, line, _ = next(islice(self._parse_with_python(start), row - start.row, None))
         return f"line {line:,}", self.separator.join(cells)
 
     def _find_header(self, lines: list[str]) -> tuple[list[str], int]:
-        """The header's cells, and its last line."""
+        """Returns the header's cells, and the number of its last line."""
         reader = self._reader(lines)
-        seen = [(row, reader.line_num) for row in islice(reader, 4)]
+        seen = [(row, reader.line_num) for row in islice(reader, _EVEN_ROWS)]
         even = len({len(row) for row, _ in seen}) == 1 and len(seen[0][0]) > 2
         if even and all(map(str.strip, seen[0][0])) and not header.is_remark(lines[0]):
             return seen[0]
         remarks = sum(1 for line in lines if header.is_remark(line) or not line.strip())
-        seen += [(row, reader.line_num) for row in islice(reader, header.ROWS_SEEN + remarks)]
+        seen += [(row, reader.line_num) for row in islice(reader, header.SAMPLE_ROWS + remarks)]
         found = header.find_header([row for row, _ in seen])
         if found is None:
             return [], 0
         cells, line = seen[found]
-        return [""] * header.has_row_names(cells, [row for row, _ in seen[found + 1 :] if row]) + cells, line
+        if header.has_row_names(cells, [row for row, _ in seen[found + 1 :] if row]):
+            return ["", *cells], line
+        return cells, line
 
-    def _regular(self, names: list[str]) -> Iterator[tuple[pa.Table, bytes]]:
+    def _parse_with_arrow(self, names: list[str]) -> Iterator[tuple[pa.Table, bytes]]:
+        """Yields each block's table and its bytes. Raises ``ArrowInvalid`` at an irregular block."""
         parse = pyarrow.csv.ParseOptions(
             delimiter=self.separator,
-            quote_char=not self._json_cells and '"',
+            quote_char=False if self._json_cells else '"',
             escape_char=self._escape or False,
             newlines_in_values=True,
         )
@@ -127,37 +129,37 @@ class Delimited(TextSource):
             null_values=[""],
             strings_can_be_null=True,
         )
-        read = pyarrow.csv.ReadOptions(
-            column_names=self._names, use_threads=False, block_size=2 * BLOCK_BYTES
-        )
+        block_size = 2 * source.BLOCK_BYTES
+        read = pyarrow.csv.ReadOptions(column_names=self._names, use_threads=False, block_size=block_size)
         with self.file.utf8() as stream:
-            stream.read(self._preamble)
+            stream.read(self._start.offset)
             for block in self._blocks(stream):
                 yield pyarrow.csv.read_csv(pa.BufferReader(block), read, parse, convert), block
 
     def _blocks(self, stream: BinaryIO) -> Iterator[bytes]:
-        """Runs of whole rows: each ends at a line end with an even number of quotes before it."""
-        while block := stream.read(BLOCK_BYTES):
-            parts = [block, stream.readline(BLOCK_BYTES)]
-            quotes = 0 if self._json_cells else sum(map(self._quotes, parts))
-            while quotes % 2 and parts[-1] and len(parts) < BLOCK_ROWS:
-                parts.append(stream.readline(BLOCK_BYTES))
-                quotes += self._quotes(parts[-1])
+        """Yields runs of whole rows: each ends at a line end with an even number of quotes before it."""
+        while block := stream.read(source.BLOCK_BYTES):
+            parts = [block, stream.readline(source.BLOCK_BYTES)]
+            quotes = 0 if self._json_cells else sum(map(self._count_quotes, parts))
+            while quotes % 2 and parts[-1] and len(parts) < source.BLOCK_ROWS:
+                parts.append(stream.readline(source.BLOCK_BYTES))
+                quotes += self._count_quotes(parts[-1])
             if quotes % 2 or (parts[-1] and not parts[-1].endswith(b"\n")):
                 raise pa.ArrowInvalid("no row ends here")
             yield b"".join(parts)
 
-    def _quotes(self, text: bytes) -> int:
+    def _count_quotes(self, text: bytes) -> int:
         return _count(text, '"') - (text.count(b'\\"') if self._escape else 0)
 
     def _may_hide_rows(self, table: pa.Table) -> bool:
-        """Whether a cell of the last column holds what looks like a row, as after a stray quote."""
+        """Tells whether a cell of the last column holds what looks like a row, as after a stray quote."""
         if self._names[-1] not in table.column_names:
             return False
-        cells, mark = table[self._names[-1]], re.escape(self.separator)
-        broken = cells.filter(pc.match_substring(cells, "\n"))
-        row = rf"\n([^\n{mark}]*{mark}){{{min(len(self._names) - 1, 50)}}}"
-        return len(broken) > 0 and bool(pc.any(pc.match_substring_regex(broken, row)).as_py())
+        cells = table[self._names[-1]]
+        multiline = cells.filter(pc.match_substring(cells, "\n"))
+        separator = re.escape(self.separator)
+        row = rf"\n([^\n{separator}]*{separator}){{{min(len(self._names) - 1, _ROW_SEPARATORS)}}}"
+        return len(multiline) > 0 and bool(pc.any(pc.match_substring_regex(multiline, row)).as_py())
 
     def _reader(self, lines: Iterable[str], strict: bool = False) -> Any:
         return csv.reader(
@@ -169,37 +171,34 @@ class Delimited(TextSource):
             strict=strict,
         )
 
-    def _rows(self, start: _Mark) -> Iterator[tuple[list[str], int, bool]]:
-        """Each row's cells, its first line, and whether the file stops in the middle of it."""
-        text: list[str] = []
+    def _parse_with_python(self, start: _Checkpoint) -> Iterator[_Row]:
+        row_lines: list[str] = []  # the lines that the reader has taken for the current row
 
-        def remembered() -> Iterator[str]:
+        def recorded_lines() -> Iterator[str]:
             for line in self.lines(start.offset):
-                text.append(line)
-                if len(text) > limits.RECORD_BYTES // 16:
+                row_lines.append(line)
+                if len(row_lines) > _MAX_ROW_LINES:
                     raise self.file.too_long()
                 yield line
 
         line = start.line
         try:
-            for cells in self._reader(remembered()):
-                unclosed = (len(text) > 1 or text[0][-1] not in "\r\n") and self._is_unclosed(text, line)
+            for cells in self._reader(recorded_lines()):
+                no_line_end = row_lines[-1][-1] not in "\r\n"
+                unclosed = (len(row_lines) > 1 or no_line_end) and self._is_unclosed(row_lines, line)
                 if cells:
-                    yield (
-                        cells,
-                        line,
-                        unclosed or (text[-1][-1] not in "\r\n" and len(cells) < len(self._names)),
-                    )
-                line += len(text)
-                text.clear()
+                    yield cells, line, unclosed or (no_line_end and len(cells) < len(self._names))
+                line += len(row_lines)
+                row_lines.clear()
         except csv.Error:
             raise self.file.too_long() from None
 
-    def _is_unclosed(self, text: list[str], line: int) -> bool:
+    def _is_unclosed(self, row_lines: list[str], line: int) -> bool:
+        """Tells whether a row ends inside a quoted cell, and raises if a stray quote hides other rows."""
         try:
-            list(self._reader(text, strict=True))
+            list(self._reader(row_lines, strict=True))
         except csv.Error as error:
-            if any(later.count(self.separator) >= len(self._names) - 1 for later in text[1:]):
+            if any(later.count(self.separator) >= len(self._names) - 1 for later in row_lines[1:]):
                 raise PlaytypeError(
                     f"{self}, line {line:,}: a quote opens a cell and is never closed, which hides the rows "
                     'below it. Close it, or write a quote inside a quoted cell as "".'
@@ -207,15 +206,8 @@ class Delimited(TextSource):
             return "end of data" in str(error)
         return False
 
-    def _irregular(self, block: list[tuple[list[str], int, bool]], names: list[str]) -> pa.Table:
-        width = len(self._names)
-        rows, faults = [], []
-        for cells, _, cut in block:
-            fault = None
-            if len(cells) != width or cut:
-                cells, fault = self._mended(cells, cut)
-            rows.append(cells)
-            faults.append(fault)
+    def _to_table(self, batch: list[_Row], names: list[str]) -> pa.Table:
+        rows, faults = zip(*(self._mend(cells, cut_off) for cells, _, cut_off in batch), strict=True)
         wanted = set(names)
         columns = {
             name: pa.array([cell or None for cell in cells], pa.string())
@@ -224,35 +216,41 @@ class Delimited(TextSource):
         }
         return pa.table({**columns, FAULT: pa.array(faults, pa.string())})
 
-    def _mended(self, cells: list[str], cut: bool) -> tuple[list[str], str | None]:
+    def _mend(self, cells: list[str], cut_off: bool) -> tuple[list[str], str | None]:
+        """Returns a row's cells at the header's width, and the reason that it is unusable, if it is."""
         width = len(self._names)
+        if len(cells) == width and not cut_off:
+            return cells, None
         if not "".join(cells).strip(" \t\0\x1a") or (len(cells) < width and header.is_remark(cells[0])):
             return [""] * width, None
         if len(cells) > width:
-            cells = _rejoined(cells, self.separator)
-        fault = CUT_OFF if cut else WRONG_WIDTH if "".join(cells[width:]).strip() else None
-        if len(cells) < width and not fault:
+            cells = _rejoin(cells, self.separator)
+        fitted = (cells + [""] * width)[:width]
+        if cut_off or "".join(cells[width:]).strip():
+            return fitted, CUT_OFF if cut_off else WRONG_WIDTH
+        if len(cells) < width:
             self.notices.add("has rows with fewer cells than the header; their last cells are taken as empty")
-        if len(cells) > width and not fault:
+        if len(cells) > width:
             self.notices.add(
                 "has rows with extra, empty cells; a separator inside a cell, such as a decimal comma, "
                 "would shift the columns after it"
             )
-        return (cells + [""] * width)[:width], fault
+        return fitted, None
 
-    def _tidy(self, table: pa.Table, names: list[str]) -> pa.Table:
-        table = self._without_headers(table, names)
+    def _clean(self, table: pa.Table, names: list[str]) -> pa.Table:
+        """Drops repeated headers and blank rows, and rewrites a locale's numbers in plain form."""
+        table = self._drop_headers(table, names)
         if len(names) == len(self._names) and all(table[name].null_count for name in names):
             filled = [pc.is_valid(table[name]) for name in names]
             table = table.filter(reduce(pc.or_, filled))
-        if not self._respells:
+        if not self._locale_numbers:
             return table
         columns = {name: casts.whole(table[name]) for name in table.column_names}
-        cells = {name: _decoded(columns[name]) if self._json_cells else columns[name] for name in names}
+        cells = {name: _from_json(columns[name]) if self._json_cells else columns[name] for name in names}
         return pa.table(columns | plain_numbers(cells, self.separator, self.notices))
 
-    def _without_headers(self, table: pa.Table, names: list[str]) -> pa.Table:
-        """Drop the headers that come again where files were joined."""
+    def _drop_headers(self, table: pa.Table, names: list[str]) -> pa.Table:
+        """Drops the headers that come again where files were joined."""
         words = pa.array([*filter(None, self._header), "\ufeff" + self._header[0]])
         named = next((name for name in names if not header.is_unnamed(name)), names[0])
         suspects = pc.is_in(table[named], words)
@@ -273,12 +271,12 @@ class Delimited(TextSource):
 
 
 def _count(text: bytes, mark: str) -> int:
-    """Several times faster than ``bytes.count``, and it lets other threads run."""
+    """Counts a character, several times faster than ``bytes.count`` and letting other threads run."""
     return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(mark)))
 
 
-def _rejoined(cells: list[str], separator: str) -> list[str]:
-    """Put together JSON, or a vector such as (1.0, 2.5), that had no quotes and was split at its commas."""
+def _rejoin(cells: list[str], separator: str) -> list[str]:
+    """Puts together JSON, or a vector such as (1.0, 2.5), that had no quotes and was split at its commas."""
     joined: list[str] = []
     depth, opening, closing = 0, "", ""
     for cell in cells:
@@ -292,11 +290,11 @@ def _rejoined(cells: list[str], separator: str) -> list[str]:
     return joined if depth == 0 else cells
 
 
-def _decoded(cells: pa.Array) -> pa.Array:
-    def text(cell: str | None) -> str | None:
+def _from_json(cells: pa.Array) -> pa.Array:
+    def decode(cell: str | None) -> str | None:
         with suppress(ValueError):
             return str(json.loads(cell)) if cell and cell[0] == '"' else cell
         return cell
 
     quoted = pc.starts_with(cells, '"').true_count
-    return pa.array(map(text, cells.to_pylist()), pa.string()) if quoted else cells
+    return pa.array(map(decode, cells.to_pylist()), pa.string()) if quoted else cells

@@ -20,7 +20,7 @@ from playtype.logs.formats.source import ROW, Pick, Source
 
 
 class Workbook(Source):
-    """The visible sheet with the most cells, as text. Its rows go by the sheet's row numbers."""
+    """The visible sheet with the most cells, as text. Its rows are numbered as in the sheet."""
 
     file: File
     is_sheet = True
@@ -35,7 +35,7 @@ class Workbook(Source):
     def _table(self) -> pa.Table:
         rows = [[_text(cell) for cell in row] for row in self._largest_sheet()]
         start = next((index for index, row in enumerate(rows) if any(row)), 0)
-        top = header.find_header(rows[start : start + header.ROWS_SEEN])
+        top = header.find_header(rows[start : start + header.SAMPLE_ROWS])
         if top is None:
             return pa.table({ROW: pa.array([], pa.int64())})
         top += start
@@ -54,15 +54,12 @@ class Workbook(Source):
         try:
             content.seek(0)
             book = CalamineWorkbook.from_filelike(content)
-            visible = [
-                sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
-            ]
-            loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
+            visible = [sheet for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+            loaded = (book.get_sheet_by_name(sheet.name, load_merged_cells=False) for sheet in visible)
             sheets = [sheet for sheet in loaded if sheet.start is not None]
         except CalamineError as error:
-            raise PlaytypeError(
-                f"Cannot read {self} as a workbook: {error}. Save it again as xlsx or CSV."
-            ) from None
+            message = f"Cannot read {self} as a workbook: {error}. Save it again as xlsx or CSV."
+            raise PlaytypeError(message) from None
         if not sheets:
             return []
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
@@ -71,23 +68,26 @@ class Workbook(Source):
         return [list(row) for row in sheet.to_python(skip_empty_area=False)]
 
     def _check_sheets(self, archive: zipfile.ZipFile) -> None:
-        """A sheet is loaded as a full grid, so one far-off cell would take all the memory there is."""
+        """Refuses a huge sheet. It is loaded as a full grid, so one far-off cell could take all memory."""
         self.file.check_expansion(sum(info.file_size for info in archive.infolist()))
         for name in archive.namelist():
             if "worksheets/" in name and name.endswith(".xml"):
                 sheet = archive.read(name)
                 if b' t="e"' in sheet:  # the library gives these as empty
                     self.notices.add("has cells with errors such as #DIV/0!, which count as missing")
-                cells = re.findall(rb"""\sr=["']([A-Z]+)(\d+)["'][^>/]*>""", sheet)
-                letters = max(
-                    {column for column, _ in cells}, key=lambda text: (len(text), text), default=b""
-                )
-                width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-                if width * max((int(row) for _, row in cells), default=0) > limits.SHEET_CELLS:
+                if _grid_size(sheet) > limits.SHEET_CELLS:
                     raise PlaytypeError(
                         f"{self} has a sheet that spans more than the limit of {limits.SHEET_CELLS:,} cells. "
                         "Delete any stray cells far from the table, or save it as CSV."
                     )
+
+
+def _grid_size(sheet: bytes) -> int:
+    """Returns a sheet's rows times its columns, from the cell references, such as "AB12", in its XML."""
+    cells = re.findall(rb"""\sr=["']([A-Z]+)(\d+)["'][^>/]*>""", sheet)
+    last_column = max({column for column, _ in cells}, key=lambda text: (len(text), text), default=b"")
+    width: int = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last_column[::-1]))
+    return width * max((int(row) for _, row in cells), default=0)
 
 
 def _text(cell: object) -> str:

@@ -1,6 +1,7 @@
 """Data frames, whose columns keep their types."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -35,9 +36,8 @@ def _from_arrow(frame: Any) -> pa.Table:
     try:
         table = pa.table(frame)
     except (TypeError, ValueError) as error:
-        raise PlaytypeError(
-            f"Expected paths or a data frame, but cannot read this {type(frame).__name__}: {error}"
-        ) from None
+        message = f"Expected paths or a data frame, but cannot read this {type(frame).__name__}: {error}"
+        raise PlaytypeError(message) from None
     columns = [pc.run_end_decode(x) if pa.types.is_run_end_encoded(x.type) else x for x in table.columns]
     return pa.table(columns, names=header.column_names(table.column_names))
 
@@ -52,9 +52,7 @@ def _from_pandas(frame: Any) -> pa.Table:
 def _from_series(series: Any) -> pa.Array:
     nested = series.dtype == object and any(isinstance(cell, dict | list) for cell in series.dropna()[:1])
     if not nested:  # Arrow would give dicts one type, and so change or refuse their values
-        try:
+        with suppress(pa.ArrowException, OverflowError):
             return pa.array(series, from_pandas=True)
-        except (pa.ArrowException, OverflowError):
-            pass
     cells = zip(series, series.isna(), strict=True)
     return pa.array([None if missing else as_text(cell) for cell, missing in cells], pa.string())

@@ -6,44 +6,36 @@ from typing import Any
 from playtype.events.field_paths import folded
 
 _EVENT_KEYS = {"event", "eventname", "eventtype", "verb", "action"}
-_LISTS = {
-    "statements",
-    "events",
-    "records",
-    "rows",
-    "entries",
-    "actions",
-    "logs",
-    "log",
-    "sessions",
-    "players",
-}
+_LOG_KEYS = {"statements", "events", "records", "rows", "entries", "actions", "logs", "log"}
+_LIST_KEYS = _LOG_KEYS | {"sessions", "players"}  # keys whose lists hold events, or documents with events
+_GROUP_KEYS = {"users", "players", "sessions", "levels"}  # keys of a tree whose own keys are ids
 
 
-def wrapped(record: dict[str, Any], alone: bool) -> list[str]:
-    """The keys under which a document holds lists of events. A file's only document may use any key."""
+def event_lists(record: dict[str, Any], alone: bool) -> list[str]:
+    """Returns the keys that hold a document's lists of events. One ``alone`` in its file may use any key."""
     lists = [key for key, value in record.items() if type(value) is list and value and type(value[0]) is dict]
     if not lists or any(folded(key) in _EVENT_KEYS and key not in lists for key in record):
         return []
-    return [key for key in lists if folded(key) in _LISTS] or (lists if alone else [])
+    return [key for key in lists if folded(key) in _LIST_KEYS] or (lists if alone else [])
 
 
 def events_in(record: Any, shared: dict[str, Any], alone: bool) -> Iterator[Any]:
-    """The events in a document, each with the other values of the documents around it."""
-    if not isinstance(record, dict):
-        yield shared
-    elif not (keys := wrapped(record, alone)):
-        yield shared | record
-    else:
-        shared = shared | {key: value for key, value in record.items() if key not in keys}
-        for key in keys:
-            for inner in record[key]:
-                yield from events_in(inner, shared | {"key": key} if len(keys) > 1 else shared, alone=False)
+    """Yields the events in a document, each with the other values of the documents around it."""
+    fields = record if isinstance(record, dict) else {}
+    keys = event_lists(fields, alone)
+    if not keys:
+        yield shared | fields
+        return
+    shared = shared | {key: value for key, value in fields.items() if key not in keys}
+    for key in keys:
+        for inner in fields[key]:
+            yield from events_in(inner, shared | {"key": key} if len(keys) > 1 else shared, alone=False)
 
 
-def reshaped(document: dict[str, Any]) -> list[dict[str, Any]]:
-    """The events of a document with no list of them: a frame saved by rows or columns, or a tree of keys."""
-    names, rows, values = document.get("columns"), document.get("data"), list(document.values())
+def reshape(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """Returns the events of a frame saved by rows or columns, or of a tree of keys. Others have none."""
+    names, rows = document.get("columns"), document.get("data")
+    values = list(document.values())
     if isinstance(names, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows):
         return [dict(zip(map(str, names), row, strict=False)) for row in rows]
     if values and all(isinstance(column, list) and len(column) == len(values[0]) for column in values):
@@ -61,15 +53,13 @@ def _is_event(value: Any) -> bool:
 
 
 def _leaves(tree: dict[str, Any], shared: dict[str, Any], name: str = "") -> Iterator[dict[str, Any]]:
-    """A tree such as Firebase's Realtime Database exports. The keys under "users" give the field "user"."""
+    """Yields the events of a tree such as Firebase exports. The keys under "users" give the field "user"."""
     branches = {key: value for key, value in tree.items() if isinstance(value, dict)}
     shared = shared | {key: value for key, value in tree.items() if not isinstance(value, dict | list)}
     if any(map(_is_event, branches.values())):
         yield from (shared | event for event in branches.values())
         return
+    field = name.removesuffix("s") if folded(name) in _GROUP_KEYS else "key"
     for key, branch in branches.items():
-        field = (
-            name.removesuffix("s") if folded(name) in ("users", "players", "sessions", "levels") else "key"
-        )
-        named = folded(key) in _LISTS or folded(key) in ("users", "levels")
-        yield from _leaves(branch, shared if named else shared | {field: key}, key)
+        is_heading = folded(key) in _LOG_KEYS or folded(key) in _GROUP_KEYS
+        yield from _leaves(branch, shared if is_heading else shared | {field: key}, key)

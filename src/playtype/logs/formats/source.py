@@ -1,4 +1,4 @@
-"""What every container gives: its rows, as Arrow tables of raw columns."""
+"""The interface of every reader: it gives its rows as Arrow tables of raw columns."""
 
 import io
 from abc import ABC, abstractmethod
@@ -12,20 +12,18 @@ from playtype.common.errors import PlaytypeError
 from playtype.logs import casts, limits
 from playtype.logs.formats.files import File
 
-ROW = "$row"
-"""A column of numbers that rise through a file, by which a source can find a row again."""
-RECORD = "$record"
-"""A column of JSON text that stands for the whole row."""
-FAULT = "$fault"
-"""A column with the reason that a row is unusable, where it is."""
-
+ROW = "$row"  # a column of numbers that rise through a file, by which a source can find a row again
+RECORD = "$record"  # a column of JSON text that stands for the whole row
+FAULT = "$fault"  # a column with the reason that a row is unusable, if it is
 INTERNAL = frozenset({ROW, RECORD, FAULT})
 
 CUT_OFF = "cut off"
 WRONG_WIDTH = "wrong number of cells"
-BLOCK_BYTES = 4 << 20
-BLOCK_ROWS = 20_000
-"""How many rows go in a table where Python parses them one by one."""
+
+BLOCK_BYTES = 4 << 20  # text in one table, where Arrow parses it
+BLOCK_ROWS = 20_000  # rows in one table, where Python parses them one by one
+BLOCK_RECORDS = BLOCK_ROWS // 4  # the same for JSON documents and XML
+TYPED_BLOCK_ROWS = 1 << 19  # rows in one table of a frame or a Parquet file
 
 Pick = Callable[[Sequence[str]], list[str]]
 """Chooses the columns that are needed from those that a source has."""
@@ -51,21 +49,22 @@ class Source(ABC):
 
     @abstractmethod
     def columns(self) -> list[str]:
-        """Its top-level names, as far as its start shows them. None at all means that it is empty."""
+        """Returns the top-level names that its start shows. No names at all means that it is empty."""
 
     @abstractmethod
     def tables(self, pick: Pick = list) -> Iterator[pa.Table]:
-        """Its rows in order, with at least the picked columns and ``ROW``."""
+        """Yields its rows in order, with at least the picked columns and ``ROW``."""
 
     def preview(self) -> Iterator[pa.Table]:
-        """The same as ``tables`` with every column, for a reader who may want only the start."""
+        """Yields the same as ``tables`` with every column, for a caller that may want only the start."""
         return self.tables()
 
     def locate(self, row: int) -> tuple[str, str]:
-        """Where a row is, in words, and its text."""
+        """Returns a row's place, in words, and its text."""
         for table in self.tables():
-            if at := np.flatnonzero(table[ROW].to_numpy() == row).tolist():
-                found = table.slice(at[0], 1).drop_columns(ROW)
+            matches = np.flatnonzero(table[ROW].to_numpy() == row)
+            if len(matches):
+                found = table.slice(int(matches[0]), 1).drop_columns(ROW)
                 cells = {name: casts.spelled(casts.whole(found[name]))[0] for name in found.column_names}
                 return f"row {row + 1:,}", ", ".join(f"{name}={cell}" for name, cell in cells.items())
         return f"row {row + 1:,}", ""
@@ -76,15 +75,16 @@ class Source(ABC):
 
 
 class TextSource(Source):
-    """A text file, whose rows go by their line numbers."""
+    """A text file, whose rows are numbered by their lines."""
 
     file: File
     has_header = False
 
     def lines(self, offset: int = 0) -> Iterator[str]:
+        """Yields the lines, with their endings, from ``offset`` bytes into the UTF-8 text."""
         with self.file.utf8() as stream:
-            while offset and (passed := stream.read(min(offset, BLOCK_BYTES))):
-                offset -= len(passed)
+            for start in range(0, offset, BLOCK_BYTES):  # a compressed or recoded stream cannot seek
+                stream.read(min(offset - start, BLOCK_BYTES))
             text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
             while line := text.readline(limits.RECORD_BYTES + 1):
                 if len(line) > limits.RECORD_BYTES:
@@ -99,7 +99,5 @@ class TextSource(Source):
 
 
 def numbered(table: pa.Table, first: int) -> pa.Table:
+    """Returns the table with a ``ROW`` column that counts up from ``first``."""
     return table.append_column(ROW, pa.array(np.arange(first, first + len(table))))
-
-
-TYPED_BLOCK_ROWS = 1 << 19

@@ -10,29 +10,29 @@ import pyarrow.compute as pc
 from playtype.events.column_names import candidates, unit_named
 from playtype.logs.formats.source import INTERNAL, Source
 
-_TOTAL = re.compile(
-    r"(?i)((grand |sub)?totals?|totaal|totale|sum|summe|gesamt|average|mean|moyenne)\b.{0,20}"
-)
+_TOTAL_WORDS = "(grand |sub)?totals?|totaal|totale|sum|summe|gesamt|average|mean|moyenne"
+_TOTAL = re.compile(rf"(?i)({_TOTAL_WORDS})\b.{{0,20}}")
 _FIGURE = re.compile(r"[-+\d.,:eE% ]*")
 
 
 def events_only(source: Source, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    """A log's tables without such rows. The source is told what units they give to its times."""
+    """Yields a log's tables without such rows, and records in the source the units that they give."""
     for number, table in enumerate(tables):
         if source.is_sheet and len(table) > 1:
-            start, stop = 0, end_of_data(table)
-            if not number and (units := _time_units(table)):
-                start, source.time_units = 1, units
-                source.notices.add("has a row of units below the header, which is no event")
+            stop = end_of_data(table)
+            units = _time_units(table) if number == 0 else {}
             if stop < len(table):
                 source.notices.add("has totals below the table, which are no events")
-            yield table[start:stop] if start or stop < len(table) else table
-        else:
-            yield table
+                table = table[:stop]
+            if units:
+                source.time_units = units
+                source.notices.add("has a row of units below the header, which is no event")
+                table = table[1:]
+        yield table
 
 
 def end_of_data(table: pa.Table) -> int:
-    """How many rows of a table of text come before its totals."""
+    """Returns how many rows of a table of text come before its totals."""
     stop = len(table)
     while stop > 1 and _is_total(table, stop - 1):
         stop -= 1
@@ -40,10 +40,12 @@ def end_of_data(table: pa.Table) -> int:
 
 
 def _is_total(table: pa.Table, row: int) -> bool:
-    """Whether a row has a word such as "Total", and otherwise only figures."""
-    names, label = tuple(table.column_names), None
+    """Tells whether a row has a word such as "Total", and otherwise only figures."""
+    names = tuple(table.column_names)
+    label = None
     for name in names:
-        if name not in INTERNAL and not _FIGURE.fullmatch(cell := _cell(table, name, row)):
+        cell = "" if name in INTERNAL else _cell(table, name, row)
+        if not _FIGURE.fullmatch(cell):
             if label or not _TOTAL.fullmatch(cell):
                 return False
             label = name
@@ -55,7 +57,8 @@ def _is_total(table: pa.Table, row: int) -> bool:
 
 def _time_units(table: pa.Table) -> dict[str, str]:
     cells = {name: _cell(table, name, 0).strip("()[]") for name in _times(tuple(table.column_names))}
-    return {name: unit for name, cell in cells.items() if cell.isalpha() and (unit := unit_named(cell))}
+    units = {name: unit_named(cell) for name, cell in cells.items() if cell.isalpha()}
+    return {name: unit for name, unit in units.items() if unit}
 
 
 @lru_cache(maxsize=16)

@@ -12,17 +12,14 @@ from lxml import etree
 from playtype.common.errors import PlaytypeError
 from playtype.logs import limits
 from playtype.logs.formats.files import File
-from playtype.logs.formats.source import BLOCK_ROWS, CUT_OFF, FAULT, ROW, Pick, TextSource
+from playtype.logs.formats.source import BLOCK_RECORDS, CUT_OFF, FAULT, ROW, Pick, TextSource
 
 _USUAL_TAGS = ("event", "logevent", "gameevent", "logentry", "entry", "record", "row")
 _PROLOG = re.compile(rb"<\?xml\s[^>]*\?>|<!DOCTYPE[^>\[]*>|\xef\xbb\xbf")
-_SAFE = {
-    "resolve_entities": False,
-    "no_network": True,
-    "load_dtd": False,
-    "remove_comments": True,
-    "remove_pis": True,
-}
+_NO_ENTITIES = {"resolve_entities": False, "no_network": True, "load_dtd": False}
+_OPTIONS = _NO_ENTITIES | {"remove_comments": True, "remove_pis": True}
+_SAMPLE_EVENTS = 10  # events whose fields are given as the columns
+_MAX_SIBLINGS = 50  # elements before an event that can give it fields
 # The file is parsed inside a root of our own. So it may be several documents, or have no root,
 # and it has no place in which to declare an entity.
 _ROOT = b"<file>"
@@ -34,36 +31,37 @@ class Markup(TextSource):
     def __init__(self, file: File, head: str) -> None:
         super().__init__(file)
         if "<!ENTITY" in head:
-            raise PlaytypeError(
-                f"{file} declares XML entities, which are never expanded. Write their text out."
-            )
-        self._tag, self._holder = _find_events(head)
+            message = f"{file} declares XML entities, which are never expanded. Write their text out."
+            raise PlaytypeError(message)
+        self._tag, self._parent_tag = _find_event_tags(head)
 
     def columns(self) -> list[str]:
-        names = {name: None for event in islice(self._events(1 << 12), 10) for name in event}
+        names = {name: None for event in islice(self._events(1 << 12), _SAMPLE_EVENTS) for name in event}
         return [name for name in names if name not in (ROW, FAULT)]
 
     def tables(self, pick: Pick = list) -> Iterator[pa.Table]:
         events = self._events(1 << 16)
-        while block := list(islice(events, BLOCK_ROWS // 4)):
+        while block := list(islice(events, BLOCK_RECORDS)):
             names = list({name: None for event in block for name in event if name != ROW})
             self.check_width(len(names))
-            kept = dict.fromkeys([*pick(names), *({FAULT} & set(names))], pa.string())
-            yield pa.Table.from_pylist(block, pa.schema({**kept, ROW: pa.int64()}))
+            kept = [*pick(names), FAULT] if FAULT in names else pick(names)
+            yield pa.Table.from_pylist(block, pa.schema(dict.fromkeys(kept, pa.string()) | {ROW: pa.int64()}))
 
-    def _events(self, step: int) -> Iterator[dict[str, Any]]:
-        if not self._tag and not self._holder:
+    def _events(self, piece_bytes: int) -> Iterator[dict[str, Any]]:
+        """Yields each event's fields. The file is parsed a piece at a time, and used events are freed."""
+        if not self._tag and not self._parent_tag:
             return
-        parser = etree.XMLPullParser(("start", "end"), tag=None if self._holder else self._tag, **_SAFE)
-        parent, shared = None, {}
-        depth = line = waiting = 0
+        parser = etree.XMLPullParser(("start", "end"), tag=self._tag, **_OPTIONS)
+        parent, shared = None, {}  # the last event's parent, and the fields that its events share
+        depth = line = bytes_since_event = 0
         piece = b""
         try:
-            for piece in self._pieces(step):
+            for piece in self._pieces(piece_bytes):
                 parser.feed(piece)
-                waiting += len(piece)
+                bytes_since_event += len(piece)
                 for action, element in parser.read_events():
-                    if self._holder and not depth and getattr(element.getparent(), "tag", "") != self._holder:
+                    outside = self._parent_tag and not depth
+                    if outside and getattr(element.getparent(), "tag", "") != self._parent_tag:
                         continue
                     depth += 1 if action == "start" else -1
                     line = element.sourceline
@@ -72,36 +70,36 @@ class Markup(TextSource):
                     if element.getparent() is not parent:
                         parent, shared = element.getparent(), self._surroundings(element)
                     event = {**shared, ROW: line}
-                    if self._holder:
+                    if self._parent_tag:
                         event["tag"] = _name(element.tag)
                     self._add_fields(element, "", event)
                     yield event
-                    waiting = 0
+                    bytes_since_event = 0
                     parent.remove(element)
-                if waiting > limits.RECORD_BYTES:
+                if bytes_since_event > limits.RECORD_BYTES:
                     raise self.file.too_long()
         except etree.XMLSyntaxError as error:
             raise PlaytypeError(f"{self} is not well-formed XML: {error.msg}. Mend that line.") from None
-        if not _closes(parser):
+        if not _close(parser):
             self.notices.add("ends before its XML is closed; its whole events are used")
             if depth or re.search(rb"<\w[^>]*$", piece):
-                yield {ROW: line + (not depth), FAULT: CUT_OFF}
+                yield {ROW: line if depth else line + 1, FAULT: CUT_OFF}
 
-    def _pieces(self, step: int) -> Iterator[bytes]:
+    def _pieces(self, piece_bytes: int) -> Iterator[bytes]:
         yield _ROOT
         with self.file.utf8() as stream:
-            while piece := stream.read(step):
-                yield _PROLOG.sub(b"", piece + stream.readline(step)).rstrip(b"\0")
+            while piece := stream.read(piece_bytes):
+                yield _PROLOG.sub(b"", piece + stream.readline(piece_bytes)).rstrip(b"\0")
 
     def _surroundings(self, event: Any) -> dict[str, str]:
-        """The attributes of the elements around an event, and the plain values that come before it."""
+        """Returns the attributes of the elements around an event, and the plain values before it."""
         fields: dict[str, str] = {}
         for inner in reversed([event, *event.iterancestors()][:-1]):
             outer = inner.getparent()
             for key, value in outer.items():
                 vague = _name(key).lower() in ("id", "name", "number", "type")
                 fields[f"{_name(outer.tag)}.{_name(key)}" if vague else _name(key)] = value
-            for before in islice(outer, 50):
+            for before in islice(outer, _MAX_SIBLINGS):
                 if before is inner:
                     break
                 if before.tag != inner.tag:
@@ -110,7 +108,7 @@ class Markup(TextSource):
 
     def _add_fields(self, element: Any, prefix: str, fields: dict[str, Any]) -> None:
         if prefix.count(".") > limits.NESTING:
-            raise PlaytypeError(f"{self} nests deeper than the limit of {limits.NESTING} levels.")
+            raise self.file.too_deep()
         for key, value in element.items():
             fields[prefix + _name(key)] = value
         if element.text and not element.text.isspace():
@@ -132,7 +130,8 @@ def _name(tag: str) -> str:
     return tag.rpartition("}")[2]
 
 
-def _closes(parser: Any) -> bool:
+def _close(parser: Any) -> bool:
+    """Ends the parse, and tells whether the file had closed all its elements."""
     try:
         parser.feed(b"</file>")
         parser.close()
@@ -141,16 +140,18 @@ def _closes(parser: Any) -> bool:
     return True
 
 
-def _find_events(head: str) -> tuple[str | None, str | None]:
-    """The events' tag if it is a usual one; or else the tag of the element whose children they are."""
+def _find_event_tags(head: str) -> tuple[str | None, str | None]:
+    """Returns the events' tag if it is a usual one, or else, second, the tag of the events' parent."""
     start = _ROOT + _PROLOG.sub(b"", head[: 1 << 16].encode())
     # An <event> that holds only text is an event's name, and not the event.
-    if usual := re.search(rb"<(?:\w+:)?(event)(?:\s+[^\s>]|\s*>\s*<\w)", start, re.IGNORECASE):
-        return "{*}" + usual[1].decode(), None
-    root = etree.fromstring(start, etree.XMLParser(recover=True, **_SAFE))
-    elements = [element for element in root.iter(etree.Element) if element is not root]
-    tags = {_name(element.tag).lower(): element.tag for element in elements if len(element) or element.keys()}
-    if usual_tags := [tags[tag] for tag in _USUAL_TAGS if tag in tags]:
-        return usual_tags[0], None
-    holders = Counter(element.getparent() for element in elements if len(element) or element.keys())
-    return None, holders.most_common(1)[0][0].tag if holders else None
+    event = re.search(rb"<(?:\w+:)?(event)(?:\s+[^\s>]|\s*>\s*<\w)", start, re.IGNORECASE)
+    if event:
+        return "{*}" + event[1].decode(), None
+    root = etree.fromstring(start, etree.XMLParser(recover=True, **_OPTIONS))
+    records = [element for element in root.iterdescendants(etree.Element) if len(element) or element.keys()]
+    tags = {_name(element.tag).lower(): element.tag for element in records}
+    for tag in _USUAL_TAGS:
+        if tag in tags:
+            return tags[tag], None
+    parents = Counter(element.getparent() for element in records)
+    return None, parents.most_common(1)[0][0].tag if parents else None
