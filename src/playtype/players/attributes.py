@@ -20,32 +20,32 @@ _DATES = re.compile(r"(start|end|recorded|birth|submit)?date(time|ofbirth)?|dob|
 _CODES = re.compile(
     r".*(gender|sex|group|condition|cohort|class|school|country|ethnicity|race|region|team|arm)(code)?"
 )
-_SCALES = [
-    scale.split(", ")
-    for scale in (
-        "strongly disagree, disagree, somewhat disagree, slightly disagree, neutral, neither agree "
-        "nor disagree, "
-        "slightly agree, somewhat agree, agree, strongly agree",
-        "never, very rarely, rarely, seldom, occasionally, sometimes, often, usually, very often, always",
-        "never, yearly, monthly, weekly, daily",
-        "none, very low, low, medium, moderate, high, very high",
-        "none, novice, beginner, intermediate, advanced, expert",
-        "very poor, poor, fair, average, good, very good, excellent",
-        "not at all, slightly, a little, somewhat, moderately, very, a lot, extremely",
-    )
-]
-_MOST_CATEGORIES = 30
-_MOST_STEPS = 7
+_SCALES = (  # usual answers, from least to most
+    "strongly disagree, disagree, somewhat disagree, slightly disagree, neutral, neither agree nor disagree, "
+    "slightly agree, somewhat agree, agree, strongly agree",
+    "never, very rarely, rarely, seldom, occasionally, sometimes, often, usually, very often, always",
+    "never, yearly, monthly, weekly, daily",
+    "none, very low, low, medium, moderate, high, very high",
+    "none, novice, beginner, intermediate, advanced, expert",
+    "very poor, poor, fair, average, good, very good, excellent",
+    "not at all, slightly, a little, somewhat, moderately, very, a lot, extremely",
+)
+STRAY_WORD_SHARE = 0.1  # a column with no more words than this among its numbers is meant to be numeric
+_MAX_CATEGORIES = 30
+_FEW_CATEGORIES = 5  # so few different answers are never free text, however small the table
+_FREE_TEXT_SHARE = 0.6  # different answers for each player, above which a column is free text
+_MAX_STEPS = 7  # from the lowest rating on a scale to the highest
+_MAX_RATING = 10
 
 
 def numbers_of(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """A text column as numbers, and the cells that are none."""
+    """Returns a text column as numbers, and the cells that are not numbers."""
     values, bad = casts.numbers(casts.whole(pa.array(cells, pa.string())))
     return pd.Series(values, cells.index, name=cells.name), cells[:0] if bad is None else cells[bad]
 
 
 def guess_kind(cells: pd.Series) -> tuple[AttributeKind | None, str]:
-    """A column's kind; or None, and why it is no attribute."""
+    """Returns a column's kind; or None, and the reason that it is no attribute."""
     given, name = cells.dropna(), str(cells.name)
     distinct = given.nunique()
     if distinct < 2:
@@ -55,11 +55,11 @@ def guess_kind(cells: pd.Series) -> tuple[AttributeKind | None, str]:
     if _DATES.fullmatch(folded(name)) or given.str.match(r"\d+[-/.]\d+[-/.]\d+").mean() > 0.5:
         return None, "a date"
     numbers, words = numbers_of(given)
-    if len(words) <= 0.1 * len(given) and (words.empty or numbers.nunique() > _MOST_STEPS):
+    if len(words) <= STRAY_WORD_SHARE * len(given) and (words.empty or numbers.nunique() > _MAX_STEPS):
         if numbers.nunique() < 2:
             return None, "the same for everyone"
         return _number_kind(name, numbers.dropna())
-    if distinct > _MOST_CATEGORIES or (distinct > 0.6 * len(given) and distinct > 5):
+    if distinct > _MAX_CATEGORIES or distinct > max(_FREE_TEXT_SHARE * len(given), _FEW_CATEGORIES):
         return None, "an id or free text"
     return "ordinal" if distinct > 2 and levels(given) else "nominal", ""
 
@@ -68,27 +68,28 @@ def _number_kind(name: str, numbers: pd.Series) -> tuple[AttributeKind | None, s
     whole, distinct = bool((numbers % 1 == 0).all()), numbers.nunique()
     if whole and numbers.is_unique and (numbers.min() > 1e8 or re.search(r"(_id|[a-z]I[dD]| ID)$", name)):
         return None, "an id or personal detail"
-    if whole and (distinct == 2 or (_CODES.fullmatch(folded(name)) and distinct <= _MOST_CATEGORIES)):
+    if whole and (distinct == 2 or (_CODES.fullmatch(folded(name)) and distinct <= _MAX_CATEGORIES)):
         return "nominal", ""
-    return "ordinal" if whole and np.ptp(numbers) <= _MOST_STEPS and numbers.max() <= 10 else "numeric", ""
+    is_rating = whole and np.ptp(numbers) <= _MAX_STEPS and numbers.max() <= _MAX_RATING
+    return "ordinal" if is_rating else "numeric", ""
 
 
 def levels(cells: pd.Series) -> list[str] | None:
-    """A column's answers from least to most, where numbers, ranges or a usual scale say so."""
+    """Returns a column's answers from least to most, if numbers, ranges or a usual scale order them."""
     answers = sorted(cells.dropna().unique())
     for scale in _SCALES:
-        if all(answer.casefold() in scale for answer in answers):
-            return sorted(answers, key=lambda answer: scale.index(answer.casefold()))
+        steps = scale.split(", ")
+        if all(answer.casefold() in steps for answer in answers):
+            return sorted(answers, key=lambda answer: steps.index(answer.casefold()))
     amounts = {answer: _amount(answer) for answer in answers}
-    if any(amount is None for amount in amounts.values()):
-        return None
-    return sorted(answers, key=lambda answer: amounts[answer] or ())
+    return sorted(answers, key=lambda answer: amounts[answer] or ()) if all(amounts.values()) else None
 
 
 def _amount(answer: str) -> tuple[float, int] | None:
-    """Where an answer such as "30s", "under 18" or "$10,000-$20,000" starts."""
+    """Returns the first number in an answer such as "30s" or "under 18", and -1 for under or 1 for over."""
     below, above = r"<|under|less than|fewer than|below|up to", r">|over|more than|above"
     match = re.match(rf"(?i)(?:({below})|({above}))?\s*[$€£]?(-?\d[\d,]*(?:\.\d+)?)(k\b)?", answer)
     if not match:
         return (-np.inf, 0) if answer.casefold() in ("none", "never") else None
-    return float(match[3].replace(",", "")) * (1000 if match[4] else 1), bool(match[2]) - bool(match[1])
+    under, over, digits, thousands = match.groups()
+    return float(digits.replace(",", "")) * (1000 if thousands else 1), bool(over) - bool(under)

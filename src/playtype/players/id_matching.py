@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
-_MOST_COMPARED = 2_000
+_MAX_IDS = 50  # unmatched ids for which a near miss is sought
+_MAX_PLAYERS = 2_000  # unmatched players with which each is compared
+_MIN_SIMILARITY = 0.8  # of a near miss, by difflib's ratio
 
 
 def _loose(name: str) -> str:
@@ -13,39 +15,36 @@ def _loose(name: str) -> str:
 
 
 def _unpadded(name: str) -> str:
-    """An id as it is once a spreadsheet has taken it for a number."""
+    """Returns an id as it is once a spreadsheet has taken it for a number."""
     return re.sub(r"^0+(?=\d+$)", "", _loose(name).removeprefix("'"))
 
 
 def match_ids(ids: Iterable[str], players: Iterable[str]) -> dict[str, str]:
-    """The player of each id that has one.
+    """Returns the player of each id that has one.
 
     Case, spaces and leading zeros are overlooked only where that leaves a single player to choose.
     """
     ids, players = list(dict.fromkeys(ids)), list(players)
     known = set(players)
     matched = {name: name for name in ids if name in known}
-    spellings: tuple[Callable[[str], str], ...] = (_loose, _unpadded)
-    for spelling in spellings:
-        if left := [name for name in ids if name not in matched]:
-            keys = list(map(spelling, players))
-            counts, taken = Counter(keys), set(matched.values())
-            free = {
-                key: player
-                for key, player in zip(keys, players, strict=True)
-                if counts[key] == 1 and player not in taken
-            }
-            matched |= {name: free[spelling(name)] for name in left if spelling(name) in free}
+    for normalize in (_loose, _unpadded):
+        unmatched = {name: normalize(name) for name in ids if name not in matched}
+        if not unmatched:
+            break
+        keys = list(map(normalize, players))
+        counts, taken = Counter(keys), set(matched.values())
+        free = {key: player for key, player in zip(keys, players, strict=True) if player not in taken}
+        matched |= {name: free[key] for name, key in unmatched.items() if key in free and counts[key] == 1}
     return matched
 
 
 def near_misses(ids: Sequence[str], players: Sequence[str], most: int = 5) -> list[str]:
-    """Unmatched ids that look like unmatched players, as phrases."""
-    loose = {_loose(player): player for player in players[:_MOST_COMPARED]}
+    """Returns a phrase for each unmatched id that looks like an unmatched player."""
+    loose = {_loose(player): player for player in players[:_MAX_PLAYERS]}
     found = []
-    for name in ids[:50]:
-        if close := get_close_matches(_loose(name), loose, n=1, cutoff=0.8):
-            found.append(f"{name!r} and {loose[close[0]]!r}")
+    for name in ids[:_MAX_IDS]:
+        for close in get_close_matches(_loose(name), loose, n=1, cutoff=_MIN_SIMILARITY):
+            found.append(f"{name!r} and {loose[close]!r}")
         if len(found) == most:
             break
     return found

@@ -10,22 +10,22 @@ from playtype.events.field_paths import listing
 from playtype.logs import casts
 
 
-def one_spelling(cells: pd.Series) -> pd.Series:
-    """Answers that differ only in case or a full stop are one, spelled as most people spelled it."""
-    spellings: dict[str, str] = {}
+def merge_spellings(cells: pd.Series) -> pd.Series:
+    """Gives answers that differ only in case or a full stop the spelling that most people used."""
     counts = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    merged = {
-        answer: spellings.setdefault(normalize("NFKC", answer).casefold().rstrip("."), answer)
-        for answer in counts.index
-    }
-    changed = {answer: usual for answer, usual in merged.items() if answer != usual}
+    spellings: dict[str, str] = {}
+    changed = {}
+    for answer in counts.index:
+        usual = spellings.setdefault(normalize("NFKC", answer).casefold().rstrip("."), answer)
+        if answer != usual:
+            changed[answer] = usual
     if changed:
         logger.info("In %s, read %s", cells.name, listing((f"{a!r} as {b!r}" for a, b in changed.items()), 5))
     return cells.replace(changed)
 
 
 def highest_score(scores: pd.DataFrame) -> tuple[pd.Series, int]:
-    """The name of each player's highest score, and how many players have none because of a tie."""
+    """Returns the name of each player's highest score, and how many players have none because of a tie."""
     complete = scores.dropna()
     tied = complete.eq(complete.max(axis=1), axis=0).sum(axis=1) > 1
     if tied.any():
@@ -33,7 +33,8 @@ def highest_score(scores: pd.DataFrame) -> tuple[pd.Series, int]:
     return complete[~tied].idxmax(axis=1).reindex(scores.index).astype("str").rename("type"), int(tied.sum())
 
 
-def against_the_rest(label: pd.Series, target: str) -> tuple[pd.Series, str]:
+def one_vs_rest(label: pd.Series, target: str) -> tuple[pd.Series, str]:
+    """Returns the label with every class but the target merged, and the target as the label spells it."""
     classes = sorted(label.dropna().unique())
     wanted = casts.as_name(target) or target
     found = next((name for name in classes if name.casefold() == wanted.casefold()), None)

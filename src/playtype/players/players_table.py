@@ -14,8 +14,7 @@ from playtype.logs import casts
 from playtype.logs.mapping import expressions
 from playtype.players.attributes import levels, numbers_of
 from playtype.players.id_matching import match_ids, near_misses
-from playtype.players.ready_table import describe
-from playtype.players.sheets import read_columns
+from playtype.players.sheets import describe, read_columns
 from playtype.study.schema import PlayersSettings
 
 _DECLINED = re.compile(
@@ -24,15 +23,16 @@ _DECLINED = re.compile(
     r"|n/a|#n/a|nan|<na>|no answer"
 )
 _INDEX = "(index)"
-MOST_GUESSED = 200
-"""A table with more columns than this holds features, not a survey."""
+MAX_GUESSED_COLUMNS = 200  # a table with more holds features, not a survey
+_MIN_DISTINCT_SHARE = 0.9  # of an id column: scores and ages match numbered players by chance, but repeat
 
 
 class PlayersTable:
     """A players table, whose columns are given out with one row for each of the log's players."""
 
     def __init__(self, source: Any, settings: PlayersSettings) -> None:
-        self._name, self._settings = describe(source), settings
+        self._name = describe(source)
+        self._id_column = settings.id
         self._columns = read_columns(source)[0]
         if isinstance(source, pd.DataFrame) and not isinstance(source.index, pd.RangeIndex | pd.MultiIndex):
             self._columns[_INDEX] = casts.whole(pa.array(source.index.astype("str")))
@@ -43,9 +43,9 @@ class PlayersTable:
         return self._name
 
     def match(self, players: pd.Index, id_hint: str | None) -> dict[str, Any]:
-        """Pair rows with players, and say how it went."""
+        """Pairs rows with players, and returns the counts of those that matched and those that did not."""
         known = players.tolist()
-        name, ids, matched = self._best_ids(known, id_hint)
+        name, ids, matched = self._best_ids(known, id_hint or "")
         self._used.add(name)
         if not matched:
             raise PlaytypeError(
@@ -53,99 +53,79 @@ class PlayersTable:
                 f"{listing(map(repr, ids.dropna()), 3)}; the log has {listing(map(repr, known), 3)}. "
                 "Name the right column with id under [players], or the log's with --player."
             )
-        owners = ids.map(matched).dropna()
-        rows = self._fullest(owners) if not owners.is_unique else owners
+        row_players = ids.map(matched).dropna()
+        rows = row_players if row_players.is_unique else self._fullest(row_players)
         self.players = players
         self._rows = pa.array(pd.Series(rows.index, rows.to_numpy()).reindex(players), pa.int64())
-        strangers = [id for id in ids.dropna().unique() if id not in matched]
+        stray_ids = [id for id in ids.dropna().unique() if id not in matched]
         summary = {
             "rows": len(ids),
             "players": len(players),
             "matched": len(rows),
             "matched_loosely": sum(id != player for id, player in matched.items()),
-            "repeated": len(owners) - len(rows),
-            "without_log": len(ids) - len(owners),
+            "repeated": len(row_players) - len(rows),
+            "without_log": len(ids) - len(row_players),
             "without_row": len(players) - len(rows),
         }
-        self._announce(name, summary, strangers, sorted(set(known) - set(rows)))
+        self._log_match(name, summary, stray_ids, sorted(set(known) - set(rows)))
         return summary
 
-    def _best_ids(self, players: list[str], id_hint: str | None) -> tuple[str, pd.Series, dict[str, str]]:
-        """The column that names the most players. One with a usual name is believed before any other."""
-        if self._settings.id and (_INDEX not in self._columns or find(self._settings.id, self._columns)):
-            groups = [[self.column(self._settings.id, "id")]]
+    def _best_ids(self, players: list[str], id_hint: str) -> tuple[str, pd.Series, dict[str, str]]:
+        """Returns the column that names the most players, its ids, and the player of each id."""
+        if self._id_column and (_INDEX not in self._columns or find(self._id_column, self._columns)):
+            likely, others = [self.column(self._id_column, "id")], []
         else:
-            hinted = [
-                find(name, self._columns)
-                for name in (id_hint or "", (id_hint or "").rpartition(".")[2], "id")
-            ]
-            usual = [
-                *filter(None, hinted),
-                *candidates("player", self._columns),
-                *({_INDEX} & set(self._columns)),
-            ]
-            groups = [usual, list(self._columns)[:MOST_GUESSED]]
+            hinted = [find(name, self._columns) for name in (id_hint, id_hint.rpartition(".")[2], "id")]
+            likely = [*filter(None, hinted), *candidates("player", self._columns)]
+            if _INDEX in self._columns:
+                likely.append(_INDEX)
+            others = list(self._columns)[:MAX_GUESSED_COLUMNS]
         tried = []
-        for group in groups:
+        for group in (likely, others):  # a column with a usual name is believed before any other
             for name in dict.fromkeys(group):
                 ids = casts.texts(self._columns[name], casts.as_id).to_pandas()
-                # Scores and ages would match numbered players by chance, but they repeat.
-                if group is groups[0] or ids.nunique() >= 0.9 * ids.count() > 0:
+                if group is likely or ids.nunique() >= _MIN_DISTINCT_SHARE * ids.count() > 0:
                     tried.append((name, ids, match_ids(ids.dropna().tolist(), players)))
             if any(matched for _, _, matched in tried):
                 break
         if not tried:
-            raise PlaytypeError(
-                f"{self} has no column of players' ids. Name it with id under "
-                f"[players].{no_such('id', self._columns)}"
-            )
+            fix = f"Name it with id under [players].{no_such('id', self._columns)}"
+            raise PlaytypeError(f"{self} has no column of players' ids. {fix}")
         return max(tried, key=lambda found: len(found[2]))
 
-    def _fullest(self, owners: pd.Series) -> pd.Series:
-        """Of a person's submissions, the most complete; of those, the first."""
+    def _fullest(self, row_players: pd.Series) -> pd.Series:
+        """Keeps each player's most complete row, or the first of those that are equally complete."""
         blanks = sum(values.is_null().cast(pa.int32()).to_numpy() for values in self._columns.values())
-        return owners[pd.Series(blanks)[owners.index].sort_values(kind="stable").index].drop_duplicates()
+        fullest_first = pd.Series(blanks)[row_players.index].sort_values(kind="stable").index
+        return row_players[fullest_first].drop_duplicates()
 
-    def _announce(self, name: str, summary: dict[str, Any], strangers: list[str], unknown: list[str]) -> None:
-        logger.info(
-            "%s: %s of the log's %s players matched, by %s; %s rows have no log",
-            *(
-                self,
-                f"{summary['matched']:,}",
-                f"{summary['players']:,}",
-                name,
-                f"{summary['without_log']:,}",
-            ),
-        )
-        if summary["matched_loosely"]:
-            logger.info(
-                "%d of those ids differ from the log's in case, spaces or leading zeros",
-                summary["matched_loosely"],
-            )
-        if summary["repeated"]:
-            logger.warning(
-                "%s has %d more rows for players who have one: the fullest, or first, is used.",
-                self,
-                summary["repeated"],
-            )
-        if any(re.fullmatch(r"\d(\.\d+)?[eE]\+\d+", id) for id in strangers):
-            logger.warning(
-                "A spreadsheet has rounded long ids in %s, as in 2.3E+16. Export them as text.", self
-            )
-        if misses := near_misses(strangers, unknown):
-            logger.warning(
-                "These ids in %s and the log nearly match, and are not joined: %s.", self, "; ".join(misses)
-            )
+    def _log_match(self, name: str, counts: dict[str, Any], stray_ids: list[str], unknown: list[str]) -> None:
+        matched, players, without_log = (f"{counts[key]:,}" for key in ("matched", "players", "without_log"))
+        message = "%s: %s of the log's %s players matched, by %s; %s rows have no log"
+        logger.info(message, self, matched, players, name, without_log)
+        if counts["matched_loosely"]:
+            message = "%d of those ids differ from the log's in case, spaces or leading zeros"
+            logger.info(message, counts["matched_loosely"])
+        if counts["repeated"]:
+            message = "%s has %d more rows for players who have one: the fullest, or first, is used."
+            logger.warning(message, self, counts["repeated"])
+        if any(re.fullmatch(r"\d(\.\d+)?[eE]\+\d+", id) for id in stray_ids):
+            message = "A spreadsheet has rounded long ids in %s, as in 2.3E+16. Export them as text."
+            logger.warning(message, self)
+        misses = "; ".join(near_misses(stray_ids, unknown))
+        if misses:
+            logger.warning("These ids in %s and the log nearly match, and are not joined: %s.", self, misses)
 
     def column(self, name: str, key: str) -> str:
-        if found := find(name, self._columns):
-            return found
-        raise PlaytypeError(
-            f"{self} has no column {name!r}, which is given for {key}.{no_such(name, self._columns)}"
-        )
+        """Returns the table's own spelling of a column that the setting ``key`` names."""
+        found = find(name, self._columns)
+        if not found:
+            hint = no_such(name, self._columns)
+            raise PlaytypeError(f"{self} has no column {name!r}, which is given for {key}.{hint}")
+        return found
 
     def cells(self, name: str) -> pd.Series:
-        """A column as text, without the answers that stand for none."""
+        """Returns a column as text, without the answers that stand for none."""
         cells = casts.texts(self._columns[name].take(self._rows), casts.as_name).to_pandas().astype("str")
         codes = {(casts.as_name(code) or "").casefold() for code in self._missing.get(name, [])}
         answers = cells.dropna().unique()
@@ -161,10 +141,11 @@ class PlayersTable:
         return cells.mask(numbers.isna() & (cells.str.lower() != "none"))
 
     def value(self, text: str, key: str) -> pd.Series:
-        """A column, or an expression over columns, as text."""
+        """Returns a column, or an expression over columns, as text."""
         is_name = find(text, self._columns) and (text in self._columns or not re.search(r"[<>=(+*/]", text))
         if is_name or re.fullmatch(r"[\w.]+", text):
-            self._used.add(name := self.column(text, key))
+            name = self.column(text, key)
+            self._used.add(name)
             return self.cells(name)
         try:
             expression = expressions.parse(text)
@@ -178,9 +159,8 @@ class PlayersTable:
         values, failed = expression.evaluate(arrays, len(self.players))
         if failed is not None:
             row = ", ".join(f"{field} is {cells[failed].iloc[0]!r}" for field, cells in inputs.items())
-            raise PlaytypeError(
-                f"In {self}, {text!r} cannot be worked out where {row}. {how_to_mend(next(iter(names), key))}"
-            )
+            fix = how_to_mend(next(iter(names), key))
+            raise PlaytypeError(f"In {self}, {text!r} cannot be worked out where {row}. {fix}")
         result = casts.texts(values, casts.as_name).to_pandas().astype("str").set_axis(self.players)
         # "case ... else 'low' end" must not label the players who have no row.
         return result.where(self._rows.is_valid().to_numpy(zero_copy_only=False)).rename(text)
@@ -191,15 +171,12 @@ class PlayersTable:
     def as_numbers(self, cells: pd.Series) -> pd.Series:
         numbers, words = numbers_of(cells)
         if not words.empty:
-            raise PlaytypeError(
-                f"In {self}, {cells.name!r} must hold numbers, but has "
-                f"{listing(map(repr, words.unique()), 3)}. "
-                f"{how_to_mend(str(cells.name))}"
-            )
+            examples, fix = listing(map(repr, words.unique()), 3), how_to_mend(str(cells.name))
+            raise PlaytypeError(f"In {self}, {cells.name!r} must hold numbers, but has {examples}. {fix}")
         return numbers
 
     def unused(self) -> list[str]:
-        """The columns that are not the id, and that nothing has been asked of."""
+        """Returns the columns that are neither the id nor named by a setting read so far."""
         return [name for name in self._columns if name not in self._used]
 
 

@@ -14,13 +14,15 @@ from playtype.events.column_names import candidates
 from playtype.events.field_paths import find, folded, listing, no_such
 from playtype.logs import casts
 from playtype.logs.formats.header import is_unnamed
-from playtype.players.sheets import read_columns
+from playtype.players.attributes import STRAY_WORD_SHARE
+from playtype.players.sheets import describe, read_columns
 
+_MIN_DISTINCT_SHARE = 0.8  # of a column named like an id, for its repeats to be faults that need a warning
 _ID_NAMES = re.compile(r"id|(sess|session|persistentsession|response|case|row|record)id")
 
 
 def read_table(source: Path | Any, id: str | None = None) -> pd.DataFrame:
-    """A table whose index is the players' ids as text, or else row numbers from 1.
+    """Returns a table whose index is the players' ids as text, or else row numbers from 1.
 
     A column of numbers is floats, and any other is text.
     """
@@ -30,7 +32,8 @@ def read_table(source: Path | Any, id: str | None = None) -> pd.DataFrame:
     where = describe(source)
     index = _index(columns, id, where)
     columns.pop(index.name, None)
-    if counters := [name for name, values in columns.items() if _counts_rows(name, values)]:
+    counters = [name for name, values in columns.items() if _is_row_counter(name, values)]
+    if counters:
         logger.info("%s: left out the unnamed column that numbers the rows", where)
     typed = {name: _typed(name, values, where) for name, values in columns.items() if name not in counters}
     if not typed:
@@ -38,11 +41,8 @@ def read_table(source: Path | Any, id: str | None = None) -> pd.DataFrame:
     return pd.DataFrame(typed).set_axis(index)
 
 
-def describe(source: Any) -> str:
-    return str(source) if isinstance(source, str | Path) else "the players table"
-
-
 def _index(columns: dict[str, pa.Array], id: str | None, where: str) -> pd.Index:
+    """Returns the players' ids, or else row numbers. Removes a guessed id column that is faulty."""
     if id and not find(id, columns):
         raise PlaytypeError(f"{where} has no column {id!r} for the players' ids.{no_such(id, columns)}")
     # In a table of players, "student" and "subject" may well be attributes: an id does not repeat.
@@ -53,21 +53,18 @@ def _index(columns: dict[str, pa.Array], id: str | None, where: str) -> pd.Index
             if not id:
                 logger.info("%s: the players' ids are in %s", where, name)
             return ids
-        if id or (ids.nunique() > 0.8 * len(ids) and folded(name).endswith("id")):
+        if id or (ids.nunique() > _MIN_DISTINCT_SHARE * len(ids) and folded(name).endswith("id")):
             row = int(np.flatnonzero(ids.duplicated() | ids.isna())[0])
             fault = "has no id" if pd.isna(ids[row]) else f"repeats the id {ids[row]!r}"
+            fault += f" in {name!r}"
             if id:
-                raise PlaytypeError(
-                    f"{where}: data row {row + 1:,} {fault} in {name!r}. Give each player one row."
-                )
-            logger.warning(
-                "%s: data row %d %s in %r, so rows are numbered instead.", where, row + 1, fault, name
-            )
+                raise PlaytypeError(f"{where}: data row {row + 1:,} {fault}. Give each player one row.")
+            logger.warning("%s: data row %d %s, so rows are numbered instead.", where, row + 1, fault)
             columns.pop(name)
     return pd.Index(np.arange(1, len(next(iter(columns.values()), [])) + 1).astype(str), dtype="str")
 
 
-def _counts_rows(name: str, values: pa.Array) -> bool:
+def _is_row_counter(name: str, values: pa.Array) -> bool:
     if not is_unnamed(name):
         return False
     numbers, bad = casts.numbers(values)
@@ -75,12 +72,13 @@ def _counts_rows(name: str, values: pa.Array) -> bool:
 
 
 def _typed(name: str, values: pa.Array, where: str) -> Any:
+    """Returns a column as floats if it holds numbers, and otherwise, as for true and false, as text."""
     numbers, bad = casts.numbers(values)
     first = str(values.drop_null()[:1].to_pylist()).lower()
     if bad is None and "true" not in first and "false" not in first:
         return numbers
     text = casts.texts(values)
-    if bad is not None and bad.sum() <= 0.1 * len(np.unique(numbers)):
+    if bad is not None and bad.sum() <= STRAY_WORD_SHARE * len(np.unique(numbers)):
         words = listing(map(repr, text.filter(bad).unique().to_pylist()), 3)
         raise PlaytypeError(
             f"{where}: the column {name!r} holds numbers, but also {words}, first in data row "
