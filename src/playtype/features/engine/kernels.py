@@ -15,10 +15,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from playtype.common.arrays import Floats, Ints
+from playtype.common.arrays import Array, Flags, Floats, Ints
 from playtype.common.errors import PlaytypeError
 from playtype.common.writing import replacing
 from playtype.features.engine.vocabulary import Vocabulary
@@ -31,17 +30,18 @@ from playtype.program.stage import Slot, Stage, Update
 
 @dataclass(frozen=True)
 class Runs:
-    """Stretches of events, taken in turn. Each ends by writing the state to its target row."""
+    """Ranges of events for a kernel to take in turn. Each ends by writing the state to its target row."""
 
     starts: Ints
     ends: Ints
-    fresh: NDArray[np.bool_]
-    """Whether the state starts anew, or carries on from the stretch before."""
+    fresh: Flags  # Whether the state starts anew, or carries on from the run before.
     targets: Ints
     rows: int
 
 
 class _PlainPrinter(PythonPrinter):
+    """Prints numbered variables in place of names, and collects the constants and tables to pass in."""
+
     forms: ClassVar[Mapping[str, str]] = {
         **{op: form for op, form in PythonPrinter.forms.items() if not op.endswith(" text")},
         "lookup": "{table}[int({0}) if {0} == {0} else -1]",
@@ -64,9 +64,8 @@ class _PlainPrinter(PythonPrinter):
     def form(self, node: Node) -> str:
         if node.op != "lookup":
             return super().form(node)
-        form = self.forms["lookup"].replace(
-            "{table}", self.tables.setdefault(node.value, f"table{len(self.tables)}")
-        )
+        table = self.tables.setdefault(node.value, f"table{len(self.tables)}")
+        form = self.forms["lookup"].replace("{table}", table)
         return f"({form} > 0.0)" if node.type == "bool" else form
 
     def allocation(self, slot: Slot, size: str) -> list[str]:
@@ -80,12 +79,13 @@ class _PlainPrinter(PythonPrinter):
 class _NumbaPrinter(_PlainPrinter):
     forms: ClassVar[Mapping[str, str]] = {
         **_PlainPrinter.forms,
-        **{"and": " & ", "or": " | ", "choose": "pick({}, {}, {})", "lookup": "entry({table}, {0})"},
-        **{
-            "floor": "np.floor({})",
-            "ceil": "np.ceil({})",
-            "has": "({0}[probe({0}, stamp, {1}), 0] == stamp)",
-        },
+        "and": " & ",
+        "or": " | ",
+        "choose": "pick({}, {}, {})",
+        "lookup": "entry({table}, {0})",
+        "floor": "np.floor({})",
+        "ceil": "np.ceil({})",
+        "has": "({0}[probe({0}, stamp, {1}), 0] == stamp)",
     }
 
     def allocation(self, slot: Slot, size: str) -> list[str]:
@@ -115,15 +115,14 @@ class _NumbaPrinter(_PlainPrinter):
 
 
 class Kernel:
-    """Steps a stage over runs of events, and gives the slots that are its outputs."""
+    """Runs a stage's step over events, and returns the values of the slots that are its outputs."""
 
     def __init__(self, stage: Stage, compiled: bool) -> None:
         self.inputs = stage.inputs
         self._compiled = compiled
         self._printer = _NumbaPrinter() if compiled else _PlainPrinter()
         self._arrays = [slot for slot in stage.slots if slot.shape == "array"]
-        wanted = set(stage.outputs.values())
-        self.saved = [slot for slot in stage.slots if slot.node in wanted]
+        self.saved = [slot for slot in stage.slots if slot.node in stage.outputs.values()]
         self.source = self._source(stage)
 
     def _source(self, stage: Stage) -> str:
@@ -140,15 +139,12 @@ class Kernel:
                 saves += [f"for place in range(len({name})):", f"    out{n}[place, row] = {name}[place]"]
             else:
                 saves.append(f"out{n}[row] = {name}")
-        constants = [
-            f"{name} = numbers[{n}]" for n, name in enumerate(printer.constants.values(), len(sizes))
-        ]
+        constants = enumerate(printer.constants.values(), len(sizes))  # They follow the sizes in ``numbers``.
         parameters = ["starts", "ends", "fresh", "targets", "numbers", *printer.tables.values()]
-        parameters += [f"column{n}" for n in range(len(self.inputs))] + [
-            f"out{n}" for n in range(len(self.saved))
-        ]
+        parameters += [f"column{n}" for n in range(len(self.inputs))]
+        parameters += [f"out{n}" for n in range(len(self.saved))]
         body = [
-            *constants,
+            *(f"{name} = numbers[{n}]" for n, name in constants),
             *setup,
             "stamp = 0.0",
             "for run in range(len(starts)):",
@@ -160,35 +156,26 @@ class Kernel:
         ]
         return "\n".join([f"def kernel({', '.join(parameters)}):", *indented(body), ""])
 
-    def __call__(
-        self, runs: Runs, columns: Sequence[NDArray[Any]], vocabulary: Vocabulary
-    ) -> dict[Node, Floats]:
-        constants = (node.value for node in self._printer.constants)
-        numbers = [
-            *(s.size for s in self._arrays),
-            *(vocabulary.code(c) if isinstance(c, str) else c for c in constants),
-        ]
+    def __call__(self, runs: Runs, columns: Sequence[Array], vocabulary: Vocabulary) -> dict[Node, Floats]:
+        sizes = [slot.size for slot in self._arrays]
+        constants = [vocabulary.as_number(node.value) for node in self._printer.constants]
+        numbers = np.array(sizes + constants, dtype=float)
+        tables = [table(vocabulary) for table in self._printer.tables]
         # Unsigned, so that Numba need not allow for an index from the end.
-        given = [
-            runs.starts.view(np.uint64),
-            runs.ends.view(np.uint64),
-            runs.fresh,
-            runs.targets,
-            np.array(numbers, dtype=float),
-        ]
-        given += [*(table(vocabulary) for table in self._printer.tables), *columns]
+        starts, ends = runs.starts.view(np.uint64), runs.ends.view(np.uint64)
+        arguments = [starts, ends, runs.fresh, runs.targets, numbers, *tables, *columns]
         outputs: dict[Node, Floats] = {
             s.node: np.empty((s.size, runs.rows) if s.shape == "array" else runs.rows) for s in self.saved
         }
         if self._compiled:
-            _compiled(self.source)(*map(_read_only, given), *outputs.values())
+            _compiled(self.source)(*map(_read_only, arguments), *outputs.values())
         else:
-            _interpreted(self.source)(*(array.tolist() for array in given), *outputs.values())
+            _interpreted(self.source)(*(array.tolist() for array in arguments), *outputs.values())
         return outputs
 
 
-def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    """Numba compiles again for each mix of writable and read-only arrays."""
+def _read_only(array: Array) -> Array:
+    """Returns a read-only view, as Numba compiles again for each mix of writable and read-only arrays."""
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view
@@ -203,7 +190,10 @@ def _interpreted(source: str) -> Callable[..., None]:
 
 @cache
 def _compiled(source: str) -> Callable[..., None]:
-    """Numba caches only what it finds in a file, and does not notice when a helper changes."""
+    """Loads a kernel under Numba, from a file that is named by a hash of the kernel and its helpers.
+
+    Numba caches only what it finds in a file, and does not notice when a helper changes.
+    """
     from playtype.features.engine import numba_runtime
 
     decorator = '@njit(cache=True, nogil=True, error_model="numpy")'
@@ -216,9 +206,8 @@ def _compiled(source: str) -> Callable[..., None]:
             with replacing(path) as draft:
                 draft.write_text(text, encoding="ascii")
     except PlaytypeError as error:
-        raise PlaytypeError(
-            f"{error} Set PLAYTYPE_CACHE to a folder where compiled code can be kept."
-        ) from None
+        advice = "Set PLAYTYPE_CACHE to a folder where compiled code can be kept."
+        raise PlaytypeError(f"{error} {advice}") from None
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)

@@ -17,7 +17,7 @@ exponential = njit(runtime.exponential)
 least = njit(runtime.least)
 greatest = njit(runtime.greatest)
 
-_SET_BITS = (2 * MAX_DISTINCT).bit_length()
+_SET_BITS = (2 * MAX_DISTINCT).bit_length()  # A set is never more than half full.
 SET_SHAPE = (2**_SET_BITS, 2)
 
 
@@ -38,8 +38,8 @@ def entry(table: Any, key: float) -> Any:
 
 @njit
 def probe(members: Any, stamp: float, x: float) -> Any:
-    """Where ``x`` is or belongs in a hash set. Rows hold a stamp and a value; an old stamp means empty."""
-    mixed = np.float64(x).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    """Finds the row for ``x`` in a hash set. Rows hold a stamp and a value; an old stamp means empty."""
+    mixed = np.float64(x).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing.
     place = np.int64(mixed >> np.uint64(64 - _SET_BITS))
     while members[place, 0] == stamp and members[place, 1] != x:
         place = (place + 1) % len(members)

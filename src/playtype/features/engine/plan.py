@@ -1,12 +1,10 @@
 """Splitting a stage into independent kernels, each small enough to compile quickly and to be reused."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from playtype.common.arrays import Floats
+from playtype.common.arrays import Array, Floats
 from playtype.common.parallel import ahead
 from playtype.features.engine.kernels import Kernel, Runs
 from playtype.features.engine.lookups import index_counts, tabulate_text
@@ -27,20 +25,17 @@ class Plan:
     def __init__(self, stage: Stage, compiled: bool) -> None:
         self._map: Callable[..., Iterator[dict[Node, Floats]]] = ahead if compiled else map
         self._outputs = list(stage.outputs.values())
-        self._literals = [
-            node.value
-            for node in ops.walk(read for update in stage.updates for read in update.reads)
-            if node.op == "const" and isinstance(node.value, str)
-        ]
+        nodes = ops.walk(read for update in stage.updates for read in update.reads)
+        self._literals = [node.value for node in nodes if node.op == "const" and isinstance(node.value, str)]
         updates, self._counters = index_counts(stage.updates)
         updates += [counter.update for counter in self._counters]
         wanted = {*ops.walk(self._outputs), *(counter.update.slot.node for counter in self._counters)}
         every_slot = {str(n): update.slot.node for n, update in enumerate(updates)}
-        groups = _independent(tabulate_text(Stage(tuple(updates), every_slot)).updates)
+        groups = _independent_groups(tabulate_text(Stage(tuple(updates), every_slot)).updates)
         self.kernels = [Kernel(part, compiled) for group in groups for part in _small_stages(group, wanted)]
 
-    def __call__(self, runs: Runs, column: Callable[[Node], NDArray[Any]], vocabulary: Vocabulary) -> Floats:
-        """A row for each output, and a column for each target."""
+    def __call__(self, runs: Runs, column: Callable[[Node], Array], vocabulary: Vocabulary) -> Floats:
+        """Returns a row for each output, and a column for each target."""
         # Tables have a row for each code, so every text must have its code before the first is made.
         columns = [[column(node) for node in kernel.inputs] for kernel in self.kernels]
         for text in self._literals:
@@ -58,7 +53,7 @@ class Plan:
 
 
 def _small_stages(group: tuple[Update, ...], wanted: set[Node]) -> Iterator[Stage]:
-    """The group whole or, if it is large, in parts that each repeat the work that they share."""
+    """Yields the group whole or, if it is large, in parts that each repeat the work that they share."""
     slots = [update.slot.node for update in group if update.slot.node in wanted]
     size = _SLOTS_IN_A_PART if len(group) > _MOST_SLOTS_TOGETHER else len(group)
     for start in range(0, len(slots), size):
@@ -66,22 +61,22 @@ def _small_stages(group: tuple[Update, ...], wanted: set[Node]) -> Iterator[Stag
         yield Stage(needed_by(part, group), {str(n): slot for n, slot in enumerate(part)})
 
 
-def _independent(updates: Sequence[Update]) -> list[tuple[Update, ...]]:
-    """Groups of updates that share no slot and no computed value."""
-    leaders = list(range(len(updates)))
+def _independent_groups(updates: Sequence[Update]) -> list[tuple[Update, ...]]:
+    """Splits the updates into groups that share no slot and no computed value, by union-find."""
+    parents = list(range(len(updates)))
 
-    def leader(number: int) -> int:
-        while leaders[number] != number:
-            leaders[number] = leaders[leaders[number]]
-            number = leaders[number]
+    def root(number: int) -> int:
+        while parents[number] != number:
+            parents[number] = parents[parents[number]]
+            number = parents[number]
         return number
 
     first_user: dict[Node, int] = {}
     for number, update in enumerate(updates):
         for node in ops.walk([update.slot.node, *update.reads]):
             if node.op not in ("const", "input"):
-                leaders[leader(first_user.setdefault(node, number))] = leader(number)
+                parents[root(first_user.setdefault(node, number))] = root(number)
     groups: dict[int, list[Update]] = {}
     for number, update in enumerate(updates):
-        groups.setdefault(leader(number), []).append(update)
+        groups.setdefault(root(number), []).append(update)
     return [tuple(group) for group in groups.values()]

@@ -1,12 +1,11 @@
 """Finding a batch's segments: who visits which, when, and in what order they were last played."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from playtype.common.arrays import Ints, changes
+from playtype.common.arrays import Flags, Ints, changes
 from playtype.features.engine.kernels import Runs
 from playtype.logs.batch import Batch, Coded
 
@@ -18,14 +17,12 @@ class Visits:
     starts: Ints
     ends: Ints
     session: Ints
-    segment: Ints
-    """Each visit's segment, numbered in play order."""
-    first: Ints
-    last: Ints
-    """Each segment's first and last visits."""
+    segment: Ints  # Each visit's segment, numbered in play order.
+    first: Ints  # Each segment's first visit.
+    last: Ints  # Each segment's last visit.
 
     def runs(self, row_for_each_visit: bool) -> Runs:
-        """A segment's visits one after another, so that its state carries over."""
+        """Puts each segment's visits one after another, so that its state carries over."""
         order = np.argsort(self.segment, kind="stable")
         fresh = changes(self.segment[order])
         targets, rows = (order, len(order)) if row_for_each_visit else (self.segment[order], len(self.last))
@@ -33,19 +30,18 @@ class Visits:
 
 
 def with_segments_filled(batch: Batch) -> Batch:
-    """Give each event that names no segment the one last named in its session."""
+    """Gives each event that names no segment the one last named in its session."""
     segment = batch.texts["segment"]
     named = segment.codes >= 0
     if named.all() or not named.any():
         return batch
     named[batch.bounds[:-1]] = True
     source = np.maximum.accumulate(np.where(named, np.arange(len(batch)), 0))
-    texts = {**batch.texts, "segment": Coded(segment.codes[source], segment.names)}
-    return Batch(batch.players, batch.sessions, batch.bounds, texts, batch.numbers)
+    return replace(batch, texts={**batch.texts, "segment": Coded(segment.codes[source], segment.names)})
 
 
-def subset(batch: Batch, keep: NDArray[np.bool_]) -> Batch:
-    """The events to keep, without the sessions that have none left."""
+def subset(batch: Batch, keep: Flags) -> Batch:
+    """Returns the events to keep, without the sessions that have none left."""
     if keep.all():
         return batch
     sizes = np.add.reduceat(keep, batch.bounds[:-1], dtype=np.int64)
@@ -60,6 +56,7 @@ def subset(batch: Batch, keep: NDArray[np.bool_]) -> Batch:
 
 
 def find_visits(batch: Batch) -> Visits:
+    """Cuts each session wherever its segment changes, and numbers the segments by their last visits."""
     codes = batch.texts["segment"].codes
     opens = changes(codes)
     opens[batch.bounds[:-1]] = True
@@ -71,22 +68,16 @@ def find_visits(batch: Batch) -> Visits:
     np.maximum.at(last, by_key, np.arange(len(starts)))
     play_order = np.argsort(last)
     segment = np.argsort(play_order)[by_key]
-    return Visits(
-        starts,
-        np.append(starts[1:], len(batch))[: len(starts)],
-        session,
-        segment,
-        first[play_order],
-        last[play_order],
-    )
+    ends = np.append(starts[1:], len(batch))[: len(starts)]
+    return Visits(starts, ends, session, segment, first[play_order], last[play_order])
 
 
 def as_each_ended(visits: Visits, bounds: Ints) -> tuple[Ints, Ints]:
-    """What was known as each segment last ended: a tree of steps, and the step at which each segment ends.
+    """Returns what was known as each segment last ended: a tree of steps, and each segment's last step.
 
-    A step is a row of its visit, the step before it (or -1) and its depth. A player's trunk is their segments
-    in play order. But while one was begun and still to be resumed, the game would have counted it as played
-    so far, so such a moment is on a branch.
+    A step is a row of three numbers: its visit, its parent (or -1) and its depth. A player's trunk is their
+    segments in play order. But a segment that was begun and is still to be resumed would have been counted
+    by the game as played so far, so a segment that ends meanwhile is on a branch.
     """
     count, total = len(visits.last), len(visits.starts)
     ends = np.arange(count)
@@ -94,19 +85,21 @@ def as_each_ended(visits: Visits, bounds: Ints) -> tuple[Ints, Ints]:
     trunk = np.column_stack([visits.last, np.where(depths > 0, ends - 1, -1), depths])
     order = np.argsort(visits.segment, kind="stable")
     resumed = np.flatnonzero(~changes(visits.segment[order]))
-    previous, following = np.full((2, total), total)
-    previous[order[resumed]], following[order[resumed - 1]] = order[resumed - 1], order[resumed]
-    unsettled = np.searchsorted(np.sort(visits.first), visits.last, side="right") > ends + 1
+    previous, following = np.full((2, total), total)  # The neighbouring visits to the same segment, if any.
+    previous[order[resumed]] = order[resumed - 1]
+    following[order[resumed - 1]] = order[resumed]
+    on_branch = np.searchsorted(np.sort(visits.first), visits.last, side="right") > ends + 1
     branches: list[tuple[int, int, int]] = []
-    for segment in np.flatnonzero(unsettled).tolist():
-        if not (segment and unsettled[segment - 1]):
+    for segment in np.flatnonzero(on_branch).tolist():
+        if not (segment and on_branch[segment - 1]):
             path = [(-1, int(trunk[segment, 1]))]  # Each visit that counts now, and its step.
             depth = int(depths[segment])
-        start, now = visits.last[segment - 1] + 1 if segment else 0, visits.last[segment]
+        start = visits.last[segment - 1] + 1 if segment else 0
+        now = visits.last[segment]
         kept = bisect_left(path, (int(previous[start : now + 1].min()),))
-        again = np.array([*(visit for visit, _ in path[kept:]), *range(start, now + 1)])
+        replayed = np.array([*(visit for visit, _ in path[kept:]), *range(start, now + 1)])
         del path[kept:]
-        for visit in again[following[again] > now].tolist():
+        for visit in replayed[following[replayed] > now].tolist():
             branches.append((visit, path[-1][1], depth + len(path) - 1))
             path.append((visit, count + len(branches) - 1))
         ends[segment] = path[-1][1]
