@@ -10,7 +10,7 @@ Cell = str | float | None
 
 
 def score(key: Key, answers: Mapping[str, float | None]) -> dict[str, Cell]:
-    """A row of a players table: the type, each scale's score and margin, and the profile's entropy.
+    """Scores one person: their type, each scale's score and margin, and the profile's entropy.
 
     A scale's score is its sum, scaled up from the items answered. Where the scales differ in length it is
     their mean, or the longest would always win. There is no type after a tie, or with too few answers.
@@ -22,13 +22,11 @@ def score(key: Key, answers: Mapping[str, float | None]) -> dict[str, Cell]:
     """
     lengths = {len(items) for items in key.scales.values()}
     length = lengths.pop() if len(lengths) == 1 else 1
-    means = {name: mean for name in key.scales if (mean := _mean(key, name, answers)) is not None}
-    # The scale that is missing might have been the highest.
-    ranked = means if len(means) == len(key.scales) else {}
+    every_mean = {name: _mean(key, name, answers) for name in key.scales}
+    means = {name: mean for name, mean in every_mean.items() if mean is not None}
+    ranked = means if means == every_mean else {}  # A scale that is missing might have been the highest.
     highest = [name for name, mean in ranked.items() if mean == max(ranked.values())]
-    margins = {
-        name: mean - max(v for other, v in ranked.items() if other != name) for name, mean in ranked.items()
-    }
+    margins = {name: means[name] - max(means[other] for other in means if other != name) for name in ranked}
     return {
         "type": highest[0] if len(highest) == 1 else None,
         "tied": " / ".join(highest) if len(highest) > 1 else None,
@@ -40,9 +38,9 @@ def score(key: Key, answers: Mapping[str, float | None]) -> dict[str, Cell]:
 
 
 def _mean(key: Key, scale: str, answers: Mapping[str, float | None]) -> Fraction | None:
-    """Exact, so that rounding neither makes a tie nor breaks one."""
+    """Returns a scale's mean answer as a fraction, so that rounding neither makes a tie nor breaks one."""
     items = key.scales[scale]
-    given = {item: Fraction(str(answer)) for item in items if (answer := answers.get(item)) is not None}
+    given = {item: Fraction(str(answers[item])) for item in items if answers.get(item) is not None}
     if len(given) / len(items) < key.min_answered:
         return None
     values = (sum(key.range) - value if item in key.reversed else value for item, value in given.items())
@@ -51,8 +49,6 @@ def _mean(key: Key, scale: str, answers: Mapping[str, float | None]) -> Fraction
 
 def _entropy(amounts: list[Fraction]) -> float | None:
     total = sum(amounts)
-    return (
-        math.fsum(amount / total * math.log2(total / amount) for amount in amounts if amount)
-        if total
-        else None
-    )
+    if not total:
+        return None
+    return math.fsum(amount / total * math.log2(total / amount) for amount in amounts if amount)
