@@ -14,6 +14,7 @@ from random import Random
 from harness import best_of
 from websockets.asyncio.client import connect
 
+from playtype.testbed.game.maze import LEFT, RIGHT, SIZE
 from playtype.testbed.simulations.maze_study import simulate, simulate_validation
 
 PLAYERS, SECONDS = 30, 15
@@ -37,14 +38,14 @@ async def play(url, random, delays):
         for step in ("hello", "consent", "answers_done"):
             await send(step)
         await send("background", background={})
-        until, way = time.perf_counter() + SECONDS, 2
+        until, direction = time.perf_counter() + SECONDS, RIGHT
         while time.perf_counter() < until:
             await asyncio.sleep(random.uniform(0.15, 0.4))
             if latest.get("page") != "level":
                 await send("play")
             elif latest["frame"]["state"] != "caught":
                 before, pressed = latest["frame"], time.perf_counter()
-                await send("keys", held=[way])
+                await send("keys", held=[direction])
                 while all(latest["frame"][key] == before[key] for key in ("player", "state")):
                     if latest["page"] != "level" or time.perf_counter() > pressed + 2:
                         break
@@ -52,7 +53,7 @@ async def play(url, random, delays):
                     await changed.wait()
                 delays.append(time.perf_counter() - pressed)
                 await send("keys", held=[])
-                way = 2 if latest["frame"]["player"] % 20 < 10 else 3
+                direction = RIGHT if latest["frame"]["player"] % SIZE < SIZE / 2 else LEFT
         watching.cancel()
 
 

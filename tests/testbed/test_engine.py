@@ -9,7 +9,7 @@ from playtype.testbed.game.keyboard import DEATH_PAUSE_MS, Keyboard
 from playtype.testbed.game.maze import (
     CHERRY,
     DOWN,
-    HOMES,
+    GHOST_STARTS,
     LEFT,
     RIGHT,
     START,
@@ -145,7 +145,7 @@ def test_an_eaten_ghost_returns_to_the_house_near_the_hunts_end():
     level.wait(4000)
     assert not level.is_on_board(eaten)
     level.wait(1000)
-    assert (level.is_on_board(eaten), eaten.cell, level.hunting) == (True, HOMES[0], True)
+    assert (level.is_on_board(eaten), eaten.cell, level.hunting) == (True, GHOST_STARTS[0], True)
     level.wait(1100)
     assert eaten.cell not in level.maze.house
 
@@ -155,7 +155,7 @@ def test_meeting_a_ghost_costs_a_life_and_sends_everyone_back_but_not_the_dots()
     death = walk(level, RIGHT, RIGHT)
     assert [move.event for move in level.moves] == ["move", "move", "death"]
     assert (death.x, death.y, death.lives, len(level.dots)) == (3, 18, 4, 171)
-    assert (level.player, *(ghost.cell for ghost in level.ghosts)) == (START, *HOMES)
+    assert (level.player, *(ghost.cell for ghost in level.ghosts)) == (START, *GHOST_STARTS)
 
 
 def test_a_ghost_catches_a_player_who_stands_still():
@@ -194,7 +194,7 @@ def test_the_cherry_appears_at_a_random_cycle_in_its_range():
     cycles = []
     for seed in range(200):
         level = staged(seed=seed)
-        level.wait(level.next_happening)
+        level.wait(level.next_event_at)
         assert level.cherry
         cycles.append(walk(level, UP).cycle)
     assert 1750 <= min(cycles) < 1850 and 3650 < max(cycles) <= 3749

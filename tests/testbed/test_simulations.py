@@ -46,7 +46,9 @@ def test_a_users_own_log_or_edited_study_is_never_replaced(tmp_path):
 def test_the_investigation_has_the_papers_shape_and_its_strategies_can_be_found(tmp_path):
     study = playtype.Study.load(investigation.simulate(tmp_path))
     table = study.features(wide=True).set_index("player")
-    truth = pd.Series({player: name for player, (name, _) in investigation.cast().items()})[table.index]
+    truth = pd.Series({player: name for player, (name, _) in investigation.true_strategies().items()})[
+        table.index
+    ]
     assert len(list(tmp_path.glob("logs/*.xml"))) == 80
     assert Counter(truth) == {"thorough": 22, "photographer": 21, "hurried": 24}
     assert sum("@" in name and table[name].std() > 0 for name in table) == 19
@@ -61,11 +63,11 @@ def test_the_arcade_logs_need_no_study_file(tmp_path):
     arcade.simulate(tmp_path)
     found = playtype.Study.from_files(tmp_path / "logs").analyze().players.set_index("player")["strategy"]
     assert len(found) == 150
-    assert adjusted_rand_score(found.index.map(arcade.cast()), found) > 0.7
+    assert adjusted_rand_score(found.index.map(arcade.true_styles()), found) > 0.7
 
 
 def test_bots_come_in_the_papers_proportions_with_skill_apart_from_style():
-    assert Counter(maze_study.cast(100).values()) == {
+    assert Counter(maze_study.true_types(100).values()) == {
         "Conqueror": 45,
         "Manager": 24,
         "Wanderer": 19,
@@ -86,14 +88,14 @@ def test_validation_bots_are_new_and_play_three_test_games(tmp_path):
     maze_study.simulate_validation(tmp_path, count=2)
     log = pd.concat(map(pd.read_csv, tmp_path.glob("logs/*.csv"))).query("counted == 1")
     assert (log.groupby("player")["game"].nunique() >= 3).tolist() == [True, True]
-    assert not set(log["player"]) & set(maze_study.cast(100))
+    assert not set(log["player"]) & set(maze_study.true_types(100))
 
 
 def test_the_bots_answers_mostly_give_their_type(tmp_path, monkeypatch):
     monkeypatch.setattr(Bot, "play", lambda bot, random: [SOME_MOVE])
     people = pd.read_csv(maze_study.simulate(tmp_path).with_name("participants.csv"))
     assert people["type"].count() == 100
-    assert 0.8 < (people["type"] == people["player"].map(maze_study.cast(100))).mean() < 1
+    assert 0.8 < (people["type"] == people["player"].map(maze_study.true_types(100))).mean() < 1
 
 
 def test_the_bots_study_says_so_and_tests_twelve_hypotheses(bot_results):
@@ -103,4 +105,4 @@ def test_the_bots_study_says_so_and_tests_twelve_hypotheses(bot_results):
 
 
 def test_groups_with_different_seeds_share_no_id():
-    assert len({player for seed in (0, 1, 11) for player in maze_study.cast(1200, seed)}) == 3600
+    assert len({player for seed in (0, 1, 11) for player in maze_study.true_types(1200, seed)}) == 3600

@@ -9,8 +9,7 @@ from playtype.survey.key import load_key
 from playtype.survey.scoring import Cell, score
 from playtype.testbed.game.move_log import MIN_LEVELS, Phase
 
-FORMAT = 1
-"""Of a participant's record and their logs. Raise it with any change, and keep reading the earlier ones."""
+FORMAT = 1  # The version of records and logs. Raise it with any change, and keep reading the earlier ones.
 QUESTIONNAIRE = load_key("dgd")
 Answer = Annotated[int, Field(ge=QUESTIONNAIRE.range[0], le=QUESTIONNAIRE.range[1])]
 
@@ -24,12 +23,11 @@ class Protocol(Section):
 
 
 class Background(Section):
-    """Every question may be left unanswered."""
+    """What a participant says of themselves. Every question may be left unanswered."""
 
     age: int | None = Field(default=None, ge=5, le=120)
     gender: Literal["woman", "man", "another gender"] | None = None
-    skill: int | None = Field(default=None, ge=1, le=5)
-    """From newcomer to expert."""
+    skill: int | None = Field(default=None, ge=1, le=5)  # From newcomer to expert.
     form: Literal["casual", "hardcore", "no idea"] | None = None
 
 
@@ -46,8 +44,7 @@ class Participant(Section):
     player: str
     token_digest: str
     consented_at: str
-    briefing: str
-    """The words that they agreed to."""
+    briefing: str  # The words that they agreed to.
     protocol: Protocol
     seed: int
     answers: dict[str, Answer | None] = Field(default_factory=dict)
@@ -56,12 +53,9 @@ class Participant(Section):
     games: list[EndedGame] = Field(default_factory=list)
 
     def counted(self, phase: Phase) -> list[int]:
-        """The numbers of the ended games that count towards a phase."""
-        return [
-            number
-            for number, game in enumerate(self.games, 1)
-            if game.phase == phase and game.levels >= self.protocol.min_levels
-        ]
+        """Returns the numbers of the ended games that count towards a phase."""
+        fewest = self.protocol.min_levels
+        return [n for n, game in enumerate(self.games, 1) if game.phase == phase and game.levels >= fewest]
 
     @property
     def phase(self) -> Phase:
@@ -69,6 +63,7 @@ class Participant(Section):
 
 
 def player_row(player: str, answers: dict[str, int | None], background: Background) -> dict[str, Cell]:
+    """Returns a row of the players table: the questionnaire's scores, the background and the answers."""
     scores = score(QUESTIONNAIRE, answers)
     has_form = scores["type"] and background.form in ("casual", "hardcore")
     return {

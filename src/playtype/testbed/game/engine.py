@@ -1,35 +1,34 @@
 """The rules of the maze game, after Cowley et al. (2012), for people and bots alike.
 
-Time is in whole milliseconds, and jumps from one happening to the next. The same seed and the same moves at
+Time is in whole milliseconds, and jumps from one event to the next. The same seed and the same moves at
 the same times always give the same game.
 """
 
+import math
 from dataclasses import dataclass
 from random import Random
 from typing import Literal, NamedTuple
 
-from playtype.testbed.game.maze import AROUND_HOUSE, CHERRY, HOMES, SIZE, START, UP, maze_for
+from playtype.testbed.game.maze import AROUND_HOUSE, CHERRY, GHOST_STARTS, SIZE, START, UP, maze_for
 from playtype.testbed.game.move_log import Move
 
-CYCLES_A_SECOND = 60
-MOVE_MS = 96
+CYCLES_PER_SECOND = 60
+MOVE_MS = 96  # How long the player takes to move one cell.
 LIVES = 5
 DOT_POINTS, PILL_POINTS, GHOST_POINTS = 10, 50, 100
-CHERRY_CYCLES = range(1750, 3750)
-RETURN_MS = 1000
-"""Eaten ghosts are back in the house for this long before a hunt ends."""
+CHERRY_CYCLES = range(1750, 3750)  # The cherry appears at one of these cycles of each level.
+RETURN_MS = 1000  # Eaten ghosts are back in the house for this long before a hunt ends.
 _NEVER = 2**62
 
 
 def milliseconds(cycles: int) -> int:
-    return -(-cycles * 1000 // CYCLES_A_SECOND)
+    return math.ceil(cycles * 1000 / CYCLES_PER_SECOND)
 
 
 class Difficulty(NamedTuple):
     ghost_ms: int
     hunted_ghost_ms: int
-    steering: float
-    """How often a ghost takes its best exit at a junction."""
+    steering: float  # How often a ghost takes its best exit at a junction.
     hunt_ms: int
 
 
@@ -37,19 +36,18 @@ def difficulty(level: int) -> Difficulty:
     def ramp(first: float, last: float, by_level: int) -> float:
         return first + (last - first) * (min(level, by_level) - 1) / (by_level - 1)
 
-    ghost_ms = ramp(240, 135, 20)
-    hunt_ms = milliseconds(round(ramp(340, 220, 20)))
-    return Difficulty(round(ghost_ms), round(ghost_ms * 330 / 240), ramp(0.4, 0.9, 15), hunt_ms)
+    ghost_ms = ramp(240, 135, by_level=20)
+    hunted_ghost_ms = ghost_ms * 330 / 240
+    hunt_ms = milliseconds(round(ramp(340, 220, by_level=20)))
+    return Difficulty(round(ghost_ms), round(hunted_ghost_ms), ramp(0.4, 0.9, by_level=15), hunt_ms)
 
 
 @dataclass(slots=True)
 class Ghost:
     cell: int
-    due: int
-    """When it next moves."""
+    due: int  # When it next moves.
     came_from: int | None = None
-    eaten: bool = False
-    """Until the hunt ends, an eaten ghost is out of play, and is logged as in the house."""
+    eaten: bool = False  # Until the hunt ends, an eaten ghost is out of play, and is logged as in the house.
 
 
 class Level:
@@ -77,7 +75,7 @@ class Level:
         self._cherry_due = milliseconds(self._random.choice(CHERRY_CYCLES))
         self._house_dots = len(self.dots & AROUND_HOUSE)
         self._ghost_speed = round(1000 / self.difficulty.ghost_ms, 2)
-        self._take_places()
+        self._reset_positions()
 
     @property
     def over(self) -> bool:
@@ -89,7 +87,7 @@ class Level:
         return self.maze.exits(self.player, self.hunting)
 
     @property
-    def next_happening(self) -> int:
+    def next_event_at(self) -> int:
         """When something next happens that the player does not cause."""
         return min(self.ghosts[0].due, self.ghosts[1].due, self.hunt_ends, self._cherry_due)
 
@@ -97,10 +95,11 @@ class Level:
         return not ghost.eaten or self.hunt_ends - self.now <= RETURN_MS
 
     def wait(self, ms: int) -> None:
-        """Let time pass. It stands still at the start, and after a death, until the player moves."""
+        """Lets time pass. It stands still at the start, and after a death, until the player moves."""
         until = self.now + ms
         while self.running:
-            if (due := self.next_happening) > until:
+            due = self.next_event_at
+            if due > until:
                 self.now = until
                 return
             self.now = due
@@ -109,10 +108,10 @@ class Level:
             elif due == self._cherry_due:
                 self.cherry, self._cherry_due = True, _NEVER
             else:
-                self._move_ghost(self.ghosts[self.ghosts[0].due != due])
+                self._move_ghost(self.ghosts[0] if self.ghosts[0].due == due else self.ghosts[1])
 
     def move(self, direction: int) -> None:
-        """Move one cell, as soon as the last move allows. A wall, or a death meanwhile, stops it."""
+        """Moves one cell, as soon as the last move allows. A wall, or a death meanwhile, stops it."""
         if self.running and self.now < self.ready_at:
             self.wait(self.ready_at - self.now)
             if not self.running:
@@ -120,21 +119,22 @@ class Level:
         cell = self.exits.get(direction)
         if cell is None or self.over:
             return
-        self.player, self.direction, self.ready_at = cell, direction, self.now + MOVE_MS
+        self.player, self.direction = cell, direction
+        self.ready_at = self.now + MOVE_MS
         stray = self._eat(cell)
         self.running = not self.over
         if self.hunting:
-            self._meet()
-        self._note("move", stray)
+            self._collide()
+        self._log("move", stray)
         if self.running:
-            self._meet()
+            self._collide()
 
-    def _take_places(self) -> None:
+    def _reset_positions(self) -> None:
         self.player, self.direction, self.running = START, UP, False
-        self.ghosts = [Ghost(home, self.now + self.difficulty.ghost_ms) for home in HOMES]
+        self.ghosts = [Ghost(start, self.now + self.difficulty.ghost_ms) for start in GHOST_STARTS]
 
     def _eat(self, cell: int) -> bool:
-        """Eat what lies on the cell. Tells whether it was a stray dot: one with no other beside it."""
+        """Eats what lies on the cell. Tells whether it was a stray dot: one with no other beside it."""
         if self.cherry and cell == CHERRY:
             self.cherry = False
             self.lives += 1
@@ -156,71 +156,72 @@ class Level:
         for ghost in self.ghosts:
             if ghost.eaten:
                 ghost.eaten, ghost.due = False, self.now + self.difficulty.ghost_ms
-        self._meet()
+        self._collide()
 
     def _move_ghost(self, ghost: Ghost) -> None:
-        ghost.came_from, ghost.cell = ghost.cell, self._steer(ghost)
+        ghost.came_from, ghost.cell = ghost.cell, self._next_cell(ghost)
         ghost.due += self.difficulty.hunted_ghost_ms if self.hunting else self.difficulty.ghost_ms
         if ghost.cell == CHERRY:
             self.cherry = False
-        self._meet()
+        self._collide()
 
-    def _steer(self, ghost: Ghost) -> int:
+    def _next_cell(self, ghost: Ghost) -> int:
         exits = self.maze.exits(ghost.cell, self.hunting)
         if not self.hunting and ghost.cell in self.maze.house:
             return exits[UP]
-        ways = [cell for cell in exits.values() if cell != ghost.came_from]
-        if len(ways) == 1:
-            return ways[0]
-        self._random.shuffle(ways)
-        best = (max if self.hunting else min)(ways, key=self.maze.distance[self.player].__getitem__)
+        options = [cell for cell in exits.values() if cell != ghost.came_from]
+        if len(options) == 1:
+            return options[0]
+        self._random.shuffle(options)
+        best = (max if self.hunting else min)(options, key=self.maze.distance[self.player].__getitem__)
         if self._random.random() < self.difficulty.steering:
             return best
-        return self._random.choice([cell for cell in ways if cell != best])
+        return self._random.choice([cell for cell in options if cell != best])
 
-    def _meet(self) -> None:
-        # Everyone moves in turn and this follows each move, so two cannot swap cells without meeting.
-        for ghost, home in zip(self.ghosts, HOMES, strict=True):
+    def _collide(self) -> None:
+        """Resolves any meeting with a ghost. It follows every move, so swapping cells is a meeting too."""
+        for ghost, start in zip(self.ghosts, GHOST_STARTS, strict=True):
             if ghost.cell != self.player or ghost.eaten:
                 continue
             if not self.hunting:
                 self.lives -= 1
-                self._note("death", stray=False)
-                self._take_places()
+                self._log("death", stray=False)
+                self._reset_positions()
                 return
-            ghost.cell, ghost.came_from, ghost.due, ghost.eaten = home, None, _NEVER, True
+            ghost.cell, ghost.came_from = start, None
+            ghost.eaten, ghost.due = True, _NEVER
             self.points += GHOST_POINTS * sum(other.eaten for other in self.ghosts)
 
-    def _note(self, event: Literal["move", "death"], stray: bool) -> None:
-        maze, player, (first, second) = self.maze, self.player, self.ghosts
+    def _log(self, event: Literal["move", "death"], stray: bool) -> None:
+        maze, player = self.maze, self.player
+        first, second = self.ghosts
         to_house = [maze.to_house[ghost.cell] for ghost in self.ghosts if self.is_on_board(ghost)]
-        self.moves.append(
-            Move(
-                level=self.number,
-                move=len(self.moves),
-                event=event,
-                x=player % SIZE,
-                y=player // SIZE,
-                ghost1_x=first.cell % SIZE,
-                ghost1_y=first.cell // SIZE,
-                ghost2_x=second.cell % SIZE,
-                ghost2_y=second.cell // SIZE,
-                dots=len(self.dots),
-                lives=self.lives,
-                pills=len(self.pills),
-                points=self.points,
-                cherry=int(self.cherry),
-                hunting=int(self.hunting),
-                direction=self.direction,
-                cycle=self.now * CYCLES_A_SECOND // 1000,
-                time=round(self._seconds_before * 1000 + self.now) / 1000,
-                level_points=self.points - self._points_before,
-                pill_distance=min(map(maze.distance[player].__getitem__, self.pills), default=None),
-                house_distance=maze.to_house[player],
-                ghost_house_distance=min(to_house, default=None),
-                trapped=int(not self.hunting and maze.is_trapped(player, first.cell, second.cell)),
-                house_dots=self._house_dots,
-                stray=int(stray),
-                ghost_speed=self._ghost_speed,
-            )
+        move = Move(
+            level=self.number,
+            move=len(self.moves),
+            event=event,
+            x=player % SIZE,
+            y=player // SIZE,
+            ghost1_x=first.cell % SIZE,
+            ghost1_y=first.cell // SIZE,
+            ghost2_x=second.cell % SIZE,
+            ghost2_y=second.cell // SIZE,
+            dots=len(self.dots),
+            lives=self.lives,
+            pills=len(self.pills),
+            points=self.points,
+            cherry=int(self.cherry),
+            hunting=int(self.hunting),
+            direction=self.direction,
+            cycle=self.now * CYCLES_PER_SECOND // 1000,
+            time=round(self._seconds_before * 1000 + self.now) / 1000,
+            level_points=self.points - self._points_before,
+            pill_distance=min(map(maze.distance[player].__getitem__, self.pills), default=None),
+            house_distance=maze.to_house[player],
+            ghost_house_distance=min(to_house, default=None),
+            trapped=int(not self.hunting and maze.is_trapped(player, first.cell, second.cell)),
+            house_dots=self._house_dots,
+            stray=int(stray),
+            ghost_speed=self._ghost_speed,
         )
+        self.moves.append(move)

@@ -59,7 +59,7 @@ _HALVES = (
 
 
 def cell_at(x: int, y: int) -> int:
-    """Cells are numbered row by row from the top left."""
+    """Returns a cell's number. Cells are numbered row by row from the top left."""
     return y * SIZE + x
 
 
@@ -69,7 +69,7 @@ def position(cell: int) -> tuple[int, int]:
 
 START = cell_at(9, 14)
 CHERRY = cell_at(9, 11)
-HOMES = (cell_at(9, 9), cell_at(10, 9))
+GHOST_STARTS = (cell_at(9, 9), cell_at(10, 9))
 AROUND_HOUSE = frozenset(cell_at(x, y) for x in range(7, 13) for y in range(7, 12))
 
 
@@ -90,9 +90,8 @@ class Maze:
         }
         self.distance = self._distances()
         self.to_house = {cell: min(self.distance[cell][room] for room in self.house) for cell in self.cells}
-        self.nearest_first = {
-            cell: sorted(sorted(self.dots), key=self.distance[cell].__getitem__) for cell in self.cells
-        }
+        dots = sorted(self.dots)
+        self.nearest_dots = {cell: sorted(dots, key=self.distance[cell].__getitem__) for cell in self.cells}
         self._corridors = {
             cell: [self._corridor(cell, to) for to in exits.values()]
             for cell, exits in self._exits.items()
@@ -100,11 +99,11 @@ class Maze:
         }
 
     def exits(self, cell: int, hunting: bool) -> dict[int, int]:
-        """The cell that each open direction leads to. The house can be entered only in a hunt."""
+        """Returns the cell that each open direction leads to. The house can be entered only in a hunt."""
         return (self._hunt_exits if hunting else self._exits)[cell]
 
     def is_trapped(self, cell: int, ghost1: int, ghost2: int) -> bool:
-        """Whether a ghost blocks each end of the cell's corridor, with no turning before either."""
+        """Tells whether a ghost blocks each end of the cell's corridor, with no turning before either."""
         if cell not in self._corridors:
             return False
         one, other = self._corridors[cell]
@@ -126,18 +125,13 @@ class Maze:
         return moves
 
     def _corridor(self, behind: int, cell: int) -> set[int]:
-        """The cells from ``cell`` up to and including the next junction."""
-        cells = {cell}
-        while len(ahead := set(self._exits[cell].values()) - {behind}) == 1:
-            behind, cell = cell, ahead.pop()
-            cells.add(cell)
-        return cells
+        """Returns the cells from ``cell``, away from ``behind``, up to and including the next junction."""
+        ahead = set(self._exits[cell].values()) - {behind}
+        return {cell} | self._corridor(cell, ahead.pop()) if len(ahead) == 1 else {cell}
+
+
+_cached_maze = cache(Maze)
 
 
 def maze_for(level: int) -> Maze:
-    return _mazes()[(level - 1) % len(_HALVES)]
-
-
-@cache
-def _mazes() -> list[Maze]:
-    return [Maze(half) for half in _HALVES]
+    return _cached_maze(_HALVES[(level - 1) % len(_HALVES)])

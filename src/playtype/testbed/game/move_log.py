@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from playtype.common.errors import PlaytypeError
 
 Phase = Literal["practice", "test"]
-MIN_LEVELS = 2
+MIN_LEVELS = 2  # In Cowley et al., a shorter game does not count.
 
 
 class Move(NamedTuple):
@@ -46,6 +46,7 @@ class Move(NamedTuple):
 
 
 COLUMNS = ("player", "game", "phase", "counted", *Move._fields)
+_MOVES = TypeAdapter(list[Move])
 
 
 @dataclass
@@ -67,6 +68,7 @@ class GameLog:
 
 
 def write_log(stream: IO[str], player: str, games: Iterable[GameLog], min_levels: int) -> None:
+    """Writes a player's games as CSV. Those of at least ``min_levels`` levels are marked as counted."""
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(COLUMNS)
     for game in games:
@@ -75,15 +77,11 @@ def write_log(stream: IO[str], player: str, games: Iterable[GameLog], min_levels
 
 
 def read_moves(path: Path) -> list[Move]:
-    """The moves in a log that ``write_log`` wrote."""
+    """Reads the moves in a log that ``write_log`` wrote."""
     try:
         with path.open(encoding="utf-8", newline="") as stream:
             rows = [[row[name] or None for name in Move._fields] for row in csv.DictReader(stream)]
         return _MOVES.validate_python(rows)
     except (OSError, UnicodeError, KeyError, csv.Error, ValidationError):
-        raise PlaytypeError(
-            f"{path} is no longer as the test bed wrote it. Restore it, or remove it."
-        ) from None
-
-
-_MOVES = TypeAdapter(list[Move])
+        message = f"{path} is no longer as the test bed wrote it. Restore it, or remove it."
+        raise PlaytypeError(message) from None

@@ -18,16 +18,14 @@ from pydantic import ValidationError
 from playtype.common.errors import PlaytypeError
 from playtype.common.progress import logger
 from playtype.testbed.server.lab import Lab
-from playtype.testbed.server.messages import Hello, Message, parse
+from playtype.testbed.server.messages import Hello, Message, Step, parse
 from playtype.testbed.server.visit import Visit
 
 MAX_MESSAGE_BYTES = 2048
 MAX_CONNECTIONS = 200
-OPENED_ELSEWHERE = 4001
-_LONGEST_STEP_MS = 250
-"""After a stall the game goes on from where it was, rather than jumping ahead unseen."""
-_BREATH_SECONDS = 0.004
-"""Taken after each message, so that a browser that floods the server slows only itself."""
+OPENED_ELSEWHERE = 4001  # The closing code for a window that another has taken over from.
+_LONGEST_STEP_MS = 250  # After a stall the game goes on from where it was, rather than jumping ahead unseen.
+_THROTTLE_SECONDS = 0.004  # A wait after each message, so that a browser that floods slows only itself.
 _HEADERS = [
     ("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'; form-action 'none'"),
     ("X-Content-Type-Options", "nosniff"),
@@ -36,19 +34,19 @@ _HEADERS = [
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Opens the server's socket. Port 0 takes any that is free."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        raise PlaytypeError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another with --port or --host."
-        ) from None
+        advice = "Choose another with --port or --host."
+        raise PlaytypeError(f"Cannot listen on {host}, port {port}: {error.strerror}. {advice}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Frames are small, and must not wait.
     return listener
 
 
 def address(listener: socket.socket) -> str:
+    """Returns the URL for participants to open."""
     host, port = listener.getsockname()[:2]
     if ip_address(host).is_unspecified:
         host = socket.gethostname()
@@ -56,7 +54,7 @@ def address(listener: socket.socket) -> str:
 
 
 def run(lab: Lab, listener: socket.socket) -> None:
-    """Serve until interrupted."""
+    """Serves until interrupted."""
     host = listener.getsockname()[0]
     local = ip_address(host).is_loopback
     if not local:
@@ -79,7 +77,7 @@ def run(lab: Lab, listener: socket.socket) -> None:
 def make_app(lab: Lab, hosts: list[str]) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts)
-    connections: set[_Connection] = set()
+    connections: set[WebSocket] = set()
 
     @app.websocket("/play")
     async def play(websocket: WebSocket) -> None:
@@ -89,12 +87,12 @@ def make_app(lab: Lab, hosts: list[str]) -> FastAPI:
             raise WebSocketException(status.WS_1008_POLICY_VIOLATION)
         if len(connections) >= MAX_CONNECTIONS:
             raise WebSocketException(status.WS_1013_TRY_AGAIN_LATER)
-        connections.add(connection := _Connection(lab, websocket))
+        connections.add(websocket)
         try:
             with suppress(WebSocketDisconnect):
-                await connection.serve()
+                await _Connection(lab, websocket).serve()
         finally:
-            connections.remove(connection)
+            connections.remove(websocket)
 
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
     return app
@@ -107,7 +105,7 @@ class _Connection:
     async def serve(self) -> None:
         await self._socket.accept()
         try:
-            await self._attend(await self._identify())
+            await self._run_visit(await self._identify())
         except ValidationError:
             await self._socket.close(status.WS_1008_POLICY_VIOLATION, "Malformed message")
         except PlaytypeError as error:
@@ -118,22 +116,24 @@ class _Connection:
         hello = await self._receive(seconds=10)
         if not isinstance(hello, Hello):
             raise WebSocketException(status.WS_1008_POLICY_VIOLATION, "Say hello first")
-        if visit := self._lab.find(hello.token):
+        visit = self._lab.find(hello.token)
+        if visit:
             return visit
-        assert self._lab.store is not None
-        briefing = self._lab.store.briefing()
+        assert self._lab.folder is not None
+        briefing = self._lab.folder.briefing()
         await self._socket.send_json({"page": "consent", "briefing": briefing})
-        while not ((message := await self._receive(seconds=None)) and message.type == "consent"):
+        while await self._receive(seconds=None) != Step(type="consent"):
             pass
         token, visit = self._lab.enrol(briefing)
         await self._socket.send_json({"token": token})
         return visit
 
-    async def _attend(self, visit: Visit) -> None:
+    async def _run_visit(self, visit: Visit) -> None:
         visit.connection = self
         visit.pause()
         shown: dict[str, Any] = {}
-        clock, message = _milliseconds(), None
+        clock = _milliseconds()
+        message = None
         try:
             while visit.connection is self:
                 before, clock = clock, _milliseconds()
@@ -144,7 +144,7 @@ class _Connection:
                 await self._show(visit, shown)
                 due = visit.keyboard.due_in() if visit.keyboard else None
                 if message:
-                    await asyncio.sleep(_BREATH_SECONDS)
+                    await asyncio.sleep(_THROTTLE_SECONDS)
                 wake = clock + min(due or _LONGEST_STEP_MS, _LONGEST_STEP_MS)
                 message = await self._receive(seconds=max(1, wake - _milliseconds()) / 1000)
             await self._socket.close(OPENED_ELSEWHERE, "Opened in another window")
@@ -153,7 +153,7 @@ class _Connection:
                 visit.pause()
 
     async def _show(self, visit: Visit, shown: dict[str, Any]) -> None:
-        """Send the page and the frame, where they have changed."""
+        """Sends the page and the frame, where they have changed."""
         views = {"page": visit.page(), "frame": {"frame": visit.keyboard.frame()} if visit.keyboard else None}
         for kind, view in views.items():
             if view is not None and view != shown.get(kind):

@@ -1,4 +1,4 @@
-"""Who is who. A browser holds a secret token; the files hold only its digest, and an id made from that."""
+"""Identifying participants. A browser holds a secret token; the files hold only its digest and an id."""
 
 import hashlib
 import secrets
@@ -16,47 +16,46 @@ MAX_PARTICIPANTS = 5000
 
 
 class Lab:
-    """A running study, or free play if there is no store."""
+    """A running study, or free play if there is no folder."""
 
     def __init__(
-        self, store: StudyFolder | None, protocol: Protocol, model: Model | None = None, seed: int = 0
+        self, folder: StudyFolder | None, protocol: Protocol, model: Model | None = None, seed: int = 0
     ) -> None:
-        self.store, self._protocol, self._model = store, protocol, model
-        self._seed = seed
+        self.folder, self._protocol = folder, protocol
+        self._model, self._seed = model, seed
         self._visits: dict[str, Visit] = {}
 
     def enrol(self, briefing: str) -> tuple[str, Visit]:
-        """A new participant, who has agreed to ``briefing``, and the token that brings them back."""
-        assert self.store is not None
-        enrolled = len(self.store)
+        """Adds someone who has agreed to ``briefing``. Returns their secret token and their visit."""
+        assert self.folder is not None
+        enrolled = len(self.folder)
         if enrolled >= MAX_PARTICIPANTS:
-            raise PlaytypeError(
-                f"This study is full, at {MAX_PARTICIPANTS:,} participants. Start another folder."
-            )
+            advice = "Start another folder."
+            raise PlaytypeError(f"This study is full, at {MAX_PARTICIPANTS:,} participants. {advice}")
         token = secrets.token_urlsafe(32)
-        participant = self._newcomer(token, briefing, self._protocol, enrolled)
-        self.store.save(participant)
+        participant = self._new_participant(token, briefing, self._protocol, enrolled)
+        self.folder.save(participant)
         logger.info("%s has joined.", participant.player)
-        visit = self._visits[participant.player] = Visit(participant, self.store, self._model)
+        visit = self._visits[participant.player] = Visit(participant, self.folder, self._model)
         return token, visit
 
     def find(self, token: str | None) -> Visit | None:
-        """The visit of the token's owner, if there is one. In free play, everyone gets a fresh visit."""
-        if self.store is None:
+        """Returns the visit of the token's owner, if any. In free play, everyone gets a fresh visit."""
+        if self.folder is None:
             anything_counts = Protocol(practice_games=0, test_games=0, min_levels=1)
-            return Visit(self._newcomer("", "", anything_counts, 0), None, self._model)
+            return Visit(self._new_participant("", "", anything_counts, 0), None, self._model)
         if token is None:
             return None
         player, digest = _identity(token)
         # The disk decides, so that deleting a record withdraws its participant.
-        participant = self.store.participant(player)
+        participant = self.folder.participant(player)
         if participant is None or not secrets.compare_digest(participant.token_digest, digest):
             return None
         if player not in self._visits:
-            self._visits[player] = Visit(participant, self.store, self._model)
+            self._visits[player] = Visit(participant, self.folder, self._model)
         return self._visits[player]
 
-    def _newcomer(self, token: str, briefing: str, protocol: Protocol, place: int) -> Participant:
+    def _new_participant(self, token: str, briefing: str, protocol: Protocol, place: int) -> Participant:
         player, digest = _identity(token)
         return Participant(
             player=player,
@@ -69,5 +68,6 @@ class Lab:
 
 
 def _identity(token: str) -> tuple[str, str]:
+    """Returns the player's id and the token's digest, from which the id is made."""
     digest = hashlib.sha256(token.encode()).hexdigest()
     return f"p{digest[:16]}", digest

@@ -38,5 +38,5 @@ _MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discrimina
 
 
 def parse(text: str) -> Message:
-    """Raises pydantic's ValidationError for anything else."""
+    """Reads a message from JSON. Raises pydantic's ValidationError if it is none of the above."""
     return _MESSAGE.validate_json(text, strict=True)

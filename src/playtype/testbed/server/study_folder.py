@@ -10,7 +10,7 @@ from playtype.common.errors import PlaytypeError
 from playtype.common.progress import logger
 from playtype.common.writing import replacing
 from playtype.study.loading import checked, read_text
-from playtype.testbed.examples import LOGS, PLAYERS, STUDY, study_text
+from playtype.testbed.examples import LOGS, PLAYERS, STUDIES, STUDY, study_text
 from playtype.testbed.game.move_log import GameLog, Phase, read_moves, write_log
 from playtype.testbed.records import FORMAT, Background, Participant, player_row
 
@@ -29,14 +29,11 @@ class StudyFolder:
         self.study_path, self.briefing_path = folder / STUDY, folder / "briefing.txt"
         self._players, self._logs, self._records = folder / PLAYERS, folder / LOGS, folder / "records"
         self._make_folders(folder)
-        starters = {
-            self.study_path: _HEADING + study_text("maze"),
-            self.briefing_path: (Path(__file__).parents[1] / "studies" / "briefing.txt").read_text("utf-8"),
-        }
-        for path, text in starters.items():
-            if not path.exists():
-                _write(path, text)
-        self._list_players()
+        if not self.study_path.exists():
+            _write(self.study_path, _HEADING + study_text("maze"))
+        if not self.briefing_path.exists():
+            _write(self.briefing_path, (STUDIES / "briefing.txt").read_text("utf-8"))
+        self._add_missing_players()
 
     def __len__(self) -> int:
         return len(list(self._records.glob("*.json")))
@@ -52,40 +49,37 @@ class StudyFolder:
         _write(self._records / f"{participant.player}.json", participant.model_dump_json(indent=1) + "\n")
 
     def game(self, player: str, number: int, phase: Phase) -> GameLog:
-        path = self._log(player, number)
+        path = self._log_path(player, number)
         return GameLog(number, phase, read_moves(path) if path.exists() else [])
 
     def save_game(self, participant: Participant, game: GameLog) -> None:
         text = io.StringIO()
         write_log(text, participant.player, [game], participant.protocol.min_levels)
-        _write(self._log(participant.player, game.number), text.getvalue())
+        _write(self._log_path(participant.player, game.number), text.getvalue())
 
     def update_players(self) -> None:
-        """Add those who have finished the questions to the players table, if it can be written just now."""
+        """Adds those who have finished the questions to the players table, if it can be written just now."""
         try:
-            self._list_players()
+            self._add_missing_players()
         except PlaytypeError as error:
             logger.warning("%s No answer is lost: the next start adds the missing rows.", error)
 
-    def _log(self, player: str, number: int) -> Path:
+    def _log_path(self, player: str, number: int) -> Path:
         return self._logs / f"{player}-{number:02}.csv"
 
     def _make_folders(self, folder: Path) -> None:
         present = [path for path in (self.study_path, self._players, self._logs) if path.exists()]
+        advice = "Choose another folder with -o."
         if present and not self._records.is_dir():
-            raise PlaytypeError(
-                f"{present[0]} is not from a test bed study with people. Choose another folder with -o."
-            )
+            raise PlaytypeError(f"{present[0]} is not from a test bed study with people. {advice}")
         try:
             for path in (folder, self._records, self._logs):
                 path.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
-            raise PlaytypeError(
-                f"Cannot make {path}: {error.strerror}. Choose another folder with -o."
-            ) from None
+            raise PlaytypeError(f"Cannot make {path}: {error.strerror}. {advice}") from None
 
-    def _list_players(self) -> None:
-        """Rows are only ever added, so a researcher's corrections and further columns stay."""
+    def _add_missing_players(self) -> None:
+        """Appends to the players table and changes no row, so a researcher's edits and columns stay."""
         text = read_text(self._players) if self._players.exists() else ""
         table = csv.DictReader(io.StringIO(text))
         columns = list(table.fieldnames or _COLUMNS)
@@ -99,11 +93,13 @@ class StudyFolder:
         writer = csv.DictWriter(added, columns, lineterminator="\n")
         if not text:
             writer.writeheader()
-        for path in sorted(self._records.glob("*.json")):
-            if path.stem not in listed and (person := _read_participant(path)).background:
+        unlisted = [path for path in sorted(self._records.glob("*.json")) if path.stem not in listed]
+        for person in map(_read_participant, unlisted):
+            if person.background:
                 writer.writerow(player_row(person.player, person.answers, person.background))
         if added.tell():
-            _write(self._players, text + "\n" * bool(text and not text.endswith("\n")) + added.getvalue())
+            line_break = "\n" if text and not text.endswith("\n") else ""
+            _write(self._players, text + line_break + added.getvalue())
 
 
 def _write(path: Path, text: str) -> None:

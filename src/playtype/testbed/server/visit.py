@@ -13,16 +13,15 @@ from playtype.testbed.server.study_folder import StudyFolder
 
 
 class Visit:
-    """Each change is saved before it is made here, so what a participant sees is never ahead of the disk.
+    """Takes a participant through the protocol or, without a folder, free play: no questions, nothing saved.
 
-    Without a store this is free play: no questions, and nothing saved.
+    Each change is saved before it is made here, so what a participant sees is never ahead of the disk.
     """
 
-    def __init__(self, participant: Participant, store: StudyFolder | None, model: Model | None) -> None:
-        self.participant, self._store, self._model = participant, store, model
+    def __init__(self, participant: Participant, folder: StudyFolder | None, model: Model | None) -> None:
+        self.participant, self._folder, self._model = participant, folder, model
         self.keyboard: Keyboard | None = None
-        self.connection: object = None
-        """The one connection that may act: the latest."""
+        self.connection: object = None  # The one connection that may act: the latest.
         self._judge: Judge | None = None
         self._verdict: dict[str, Any] | None = None
         self._open_game()
@@ -31,20 +30,22 @@ class Visit:
 
     @property
     def stage(self) -> str:
-        if self._store is not None and self.participant.background is None:
+        if self._folder is not None and self.participant.background is None:
             return "background" if self.participant.answers_done else "questionnaire"
-        return "level" if self.keyboard else "interval" if self._game.moves else "lobby"
+        if self.keyboard:
+            return "level"
+        return "interval" if self._game.moves else "lobby"
 
     def receive(self, message: Message) -> None:
-        """Act on a message. One that does not belong to this stage, such as a second click, is ignored."""
+        """Acts on a message. One that does not belong to this stage, such as a second click, is ignored."""
         match self.stage, message:
             case "questionnaire", Answered(item=item, value=value) if item in QUESTIONNAIRE.items:
-                self._change(answers=self.participant.answers | {item: value})
+                self._update_participant(answers=self.participant.answers | {item: value})
             case "questionnaire", _ if message.type == "answers_done":
-                self._change(answers_done=True)
-            case "background", Described(background=background) if self._store is not None:
-                self._change(background=background)
-                self._store.update_players()
+                self._update_participant(answers_done=True)
+            case "background", Described(background=background) if self._folder is not None:
+                self._update_participant(background=background)
+                self._folder.update_players()
             case "lobby" | "interval", _ if message.type == "play":
                 self._start_level()
             case "interval", _ if message.type == "end_game":
@@ -55,7 +56,7 @@ class Visit:
                 self.pause()
 
     def advance(self, ms: int) -> None:
-        """Let real time pass."""
+        """Lets real time pass."""
         if self.keyboard:
             self.keyboard.advance(ms)
             if self.keyboard.level.over:
@@ -66,18 +67,13 @@ class Visit:
             self.keyboard.pause()
 
     def page(self) -> dict[str, Any]:
-        """What the browser needs to show this stage."""
+        """Returns what the browser needs to show this stage."""
         person, game, stage = self.participant, self._game, self.stage
-        page: dict[str, Any] = {"page": stage, "player": None if self._store is None else person.player}
+        page: dict[str, Any] = {"page": stage, "player": None if self._folder is None else person.player}
         if stage == "questionnaire":
-            choices = [
-                [value, words[0]] for value, words in enumerate(QUESTIONNAIRE.words, QUESTIONNAIRE.range[0])
-            ]
-            return page | {
-                "statements": QUESTIONNAIRE.statements,
-                "choices": choices,
-                "answers": person.answers,
-            }
+            statements = QUESTIONNAIRE.statements
+            choices = [[n, words[0]] for n, words in enumerate(QUESTIONNAIRE.words, QUESTIONNAIRE.range[0])]
+            return page | {"statements": statements, "choices": choices, "answers": person.answers}
         page |= {
             "phase": game.phase,
             "protocol": person.protocol.model_dump(),
@@ -91,37 +87,36 @@ class Visit:
             page |= {"level": game.levels, "points": game.moves[-1].points, "lives": game.moves[-1].lives}
         return page
 
-    def _change(self, **changes: Any) -> None:
+    def _update_participant(self, **changes: Any) -> None:
         changed = self.participant.model_copy(update=changes)
-        if self._store is not None:
-            self._store.save(changed)
+        if self._folder is not None:
+            self._folder.save(changed)
         self.participant = changed
 
     def _open_game(self) -> None:
         person = self.participant
-        which = len(person.games) + 1, person.phase
-        self._game = GameLog(*which) if self._store is None else self._store.game(person.player, *which)
+        number = len(person.games) + 1
+        if self._folder is None:
+            self._game = GameLog(number, person.phase)
+        else:
+            self._game = self._folder.game(person.player, number, person.phase)
 
     def _start_level(self) -> None:
+        person, game = self.participant, self._game
         if self._model and not self._judge:
-            self._judge = self._catch_up(Judge(self._model))
-        moves = self._game.moves
-        self.keyboard = Keyboard(
-            Level(self.participant.seed + self._game.number, moves[-1] if moves else None)
-        )
-
-    def _catch_up(self, judge: Judge) -> Judge:
-        """Show the judge this phase's games that counted, and the game under way."""
-        if self._store is not None:
-            for number in self.participant.counted(self._game.phase):
-                judge.watch(number, self._store.game(self.participant.player, number, self._game.phase).moves)
-        judge.watch(self._game.number, self._game.moves)
-        return judge
+            # A new judge first sees this phase's games that counted, and the game under way.
+            judge = Judge(self._model)
+            if self._folder is not None:
+                for number in person.counted(game.phase):
+                    judge.watch(number, self._folder.game(person.player, number, game.phase).moves)
+            judge.watch(game.number, game.moves)
+            self._judge = judge
+        self.keyboard = Keyboard(Level(person.seed + game.number, game.moves[-1] if game.moves else None))
 
     def _end_level(self, level: Level) -> None:
         game = GameLog(self._game.number, self._game.phase, self._game.moves + level.moves)
-        if self._store is not None:
-            self._store.save_game(self.participant, game)
+        if self._folder is not None:
+            self._folder.save_game(self.participant, game)
         self._game, self.keyboard = game, None
         if self._judge:
             self._judge.watch(game.number, level.moves)
@@ -132,7 +127,7 @@ class Visit:
     def _end_game(self) -> None:
         game = self._game
         ended = EndedGame(phase=game.phase, levels=game.levels, points=game.moves[-1].points)
-        self._change(games=[*self.participant.games, ended])
+        self._update_participant(games=[*self.participant.games, ended])
         self._open_game()
         if game.number not in self.participant.counted(self._game.phase):
             self._judge = None
