@@ -19,7 +19,7 @@ from playtype.rules.learn import learn
 
 
 def simulated(players, features, seed=0):
-    """Two classes that depend noisily on five of the features."""
+    """Simulates two classes that depend noisily on five of the features."""
     random = np.random.default_rng(seed)
     values = random.normal(size=(players, features))
     signal = values[:, 0] + values[:, 1] * values[:, 2] + np.abs(values[:, 3]) - (values[:, 4] > 0)
@@ -31,8 +31,8 @@ def grow(make, problems):
         make().fit(values, labels)
 
 
-def trees(title, problems, repeats):
-    """Each learner beside scikit-learn's tree with the nearest settings. C5.0's time includes its pruning."""
+def time_trees(title, problems, repeats):
+    """Times each learner beside scikit-learn's nearest tree. C5.0's time includes its pruning."""
     pairs = {
         "C5.0": (C50Classifier, partial(DecisionTreeClassifier, criterion="entropy", min_samples_leaf=2)),
         "CART": (CARTClassifier, partial(DecisionTreeClassifier, max_depth=5)),
@@ -56,8 +56,8 @@ def main():
     parser.add_argument("--large", action="store_true")
     parser.add_argument("--jo-wilder", metavar="TABLE")
     options = parser.parse_args()
-    trees("500 trees on 67 x 40", [simulated(67, 40, seed) for seed in range(500)], 3)
-    trees("One tree on 100,000 x 40", [simulated(100_000, 40)], 1)
+    time_trees("500 trees on 67 x 40", [simulated(67, 40, seed) for seed in range(500)], 3)
+    time_trees("One tree on 100,000 x 40", [simulated(100_000, 40)], 1)
 
     learning(67, 20, "default")()
     jobs = {

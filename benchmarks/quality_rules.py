@@ -32,18 +32,16 @@ PEERS = {
 }
 
 
+def format_cell(cell):
+    if not isinstance(cell, float):
+        return str(cell)
+    return f"{cell:.3f}" if cell <= 1 else f"{cell:.1f}"
+
+
 def print_table(title, rows):
     print(f"\n{title}\n\n| " + " | ".join(rows[0]) + " |\n" + "|---" * len(rows[0]) + "|")
     for row in rows:
-        cells = (
-            f"{cell:.3f}"
-            if isinstance(cell, float) and cell <= 1
-            else f"{cell:.1f}"
-            if isinstance(cell, float)
-            else str(cell)
-            for cell in row.values()
-        )
-        print("| " + " | ".join(cells) + " |", flush=True)
+        print("| " + " | ".join(map(format_cell, row.values())) + " |", flush=True)
 
 
 def tables(data, _):
@@ -87,7 +85,10 @@ def logs(data, method):
         "Pyrates: post-test over 5": pyrates(data),
         "Hanabi: experienced": Study.from_files(
             data / "hanabi/moves.csv.gz",
-            **{"session": "game", "event": "action", "order": "turn", "context": "actor = 'ai'"},
+            session="game",
+            event="action",
+            order="turn",
+            context="actor = 'ai'",
             players=data / "hanabi/participants.csv",
             label="hanabiexp > 2",
         ),
