@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 
 from playtype.features.tables import FeatureInfo
-from playtype.rules.eligibility import eligible
+from playtype.rules.eligibility import select_eligible
 from playtype.rules.learn import NoRules, learn
 from playtype.rules.matching import fires
 from playtype.stats.intervals import balanced_accuracy, wilson
@@ -178,7 +178,9 @@ def test_labels_of_other_players_and_constant_features_are_explained():
 
 def test_folds_and_samples_keep_every_class():
     table, _ = study(count=1000)
-    players, _ = eligible(table, pd.Series(["rare"] * 7 + ["common"] * 993, table.index), "type", None, 0)
+    players, _ = select_eligible(
+        table, pd.Series(["rare"] * 7 + ["common"] * 993, table.index), "type", None, 0
+    )
     tests = [test for _, test in players.folds()]
     assert sorted(np.concatenate(tests)) == list(range(1000))
     assert all(len(test) == 200 and players.labels[test].sum() in (1, 2) for test in tests)

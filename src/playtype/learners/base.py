@@ -1,6 +1,7 @@
 """What the estimators share: reading arrays and frames as scikit-learn expects."""
 
 from functools import lru_cache
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -31,19 +32,20 @@ def _as_frame(X: Any) -> pd.DataFrame:
     return pd.DataFrame(cells, columns=list(_column_names(cells.shape[1])))
 
 
-def _is_plain(X: Any) -> bool:
-    return (
-        type(X) is np.ndarray
-        and X.ndim == 2
-        and X.size > 0
-        and X.dtype.kind in "fiub"
-        and not np.isinf(X).any()
-    )
+def _are_plain_arrays(X: Any, y: Any) -> bool:
+    if type(X) is not np.ndarray or X.ndim != 2 or not X.size or X.dtype.kind not in "fiub":
+        return False
+    return type(y) is np.ndarray and y.shape == (len(X),) and y.dtype.kind in "iubU" and not np.isinf(X).any()
 
 
 def require(holds: bool, option: str, value: object, wanted: str) -> None:
+    """Raises an error that names the option and what it must be, unless the check holds."""
     if not holds:
         raise PlaytypeError(f"{option} must be {wanted}, not {value!r}.")
+
+
+def require_count(option: str, value: object) -> None:
+    require(isinstance(value, Integral) and int(value) >= 1, option, value, "a whole number from 1")
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -55,9 +57,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _read_training(self, X: Any, y: Any) -> tuple[Floats, Ints]:
-        """The coded values and labels. Sets ``coding_``, ``classes_`` and what is known of the columns."""
+        """Returns the coded values and labels, and sets ``coding_``, ``classes_`` and the column names."""
         # scikit-learn's checks take longer than growing a small tree, and plain arrays need none of them.
-        if _is_plain(X) and type(y) is np.ndarray and y.shape == X.shape[:1] and y.dtype.kind in "iubU":
+        if _are_plain_arrays(X, y):
             self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_ = X.shape[1]
             self.coding_ = Coding(_column_names(X.shape[1]), {})
@@ -76,7 +78,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return values, labels
 
     def _read_table(self, X: Any) -> pd.DataFrame:
-        """New cases, under the column names that training used."""
+        """Returns new cases under the column names that training used."""
         check_is_fitted(self)
         table = _as_frame(X)
         validate_data(self, X, reset=False, skip_check_array=True)
@@ -87,6 +89,6 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.coding_.encode(table)
 
     def predict(self, X: Any) -> np.ndarray:
-        """The likeliest class of each row, as the labels were given."""
+        """Returns the likeliest class of each row, in the form in which the labels were given."""
         likeliest = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[likeliest])

@@ -14,7 +14,7 @@ Rows = NDArray[np.int32]
 MAX_TEXTS = 100
 """A text column's rarer values share one code, since the search for subsets is cubic in their number."""
 
-_NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty"}
+_NUMERIC_KINDS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty"}
 
 
 class Cases(NamedTuple):
@@ -40,7 +40,7 @@ class Cases(NamedTuple):
 
 
 def as_numbers(columns: pd.DataFrame | pd.Series) -> Floats:
-    """Floats, with anything that is not finite made missing, as it is in the game."""
+    """Converts to floats. Anything that is not finite becomes missing, as it does in the game."""
     values = columns.to_numpy(dtype=np.float64, na_value=np.nan)
     return np.where(np.isfinite(values), values, np.nan)
 
@@ -50,7 +50,7 @@ def as_texts(column: pd.Series) -> pd.Series:
 
 
 def balanced_weights(labels: Ints) -> Floats:
-    """Case weights that give each class the same total, and average 1."""
+    """Returns case weights that give each class the same total, and average 1."""
     sizes = np.bincount(labels)
     weights: Floats = len(labels) / (np.count_nonzero(sizes) * sizes[labels])
     return weights
@@ -71,7 +71,7 @@ class Coding:
             if pd.api.types.is_numeric_dtype(dtype):
                 continue
             column = table.iloc[:, place]
-            if pd.api.types.infer_dtype(column) not in _NUMBERS:
+            if pd.api.types.infer_dtype(column) not in _NUMERIC_KINDS:
                 counts = as_texts(column).value_counts().sort_index()
                 texts[place] = tuple(sorted(counts.nlargest(MAX_TEXTS).index))
         return cls(tuple(map(str, table.columns)), texts)
@@ -84,7 +84,7 @@ class Coding:
         return levels
 
     def encode(self, table: pd.DataFrame) -> Floats:
-        """The table's values, with a row for each of its columns."""
+        """Returns the table's values as numbers, with a row for each of its columns."""
         values = np.empty(table.shape[::-1])
         numeric = np.flatnonzero(self.levels == 0)
         values[numeric] = as_numbers(table.iloc[:, numeric]).T
@@ -95,12 +95,12 @@ class Coding:
         return values
 
     def only(self, features: Ints) -> "Coding":
-        """The coding of some of the columns."""
+        """Returns the coding of some of the columns."""
         texts = {new: self.texts[old] for new, old in enumerate(features.tolist()) if old in self.texts}
         return Coding(tuple(self.names[feature] for feature in features), texts)
 
 
-def spread_texts(values: Floats, levels: Ints) -> Floats:
-    """A row for each case, with a 0 or 1 column for each text value, for learners that need distances."""
+def one_hot(values: Floats, levels: Ints) -> Floats:
+    """Returns a row for each case, in which each text value has a column of 0s and 1s."""
     flags = [values[place] == np.arange(levels[place])[:, None] for place in np.flatnonzero(levels)]
     return np.vstack([values[levels == 0], *flags]).T

@@ -14,15 +14,15 @@ _INNER: dict[str, Any] = {"no_cpython_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
-    """A compiled function that Python calls, cached on disk."""
+    """Compiles a function that Python calls, and caches it on disk."""
     return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
 def inner(function: Function) -> Function:
-    """A compiled function that only kernels call. It is cached as part of them."""
+    """Compiles a function that only kernels call. It is cached as part of them."""
     return cast(Function, njit(**_OPTIONS, **_INNER)(function))
 
 
 def inlined(function: Function) -> Function:
-    """A tiny inner function that the hottest loop calls."""
+    """Compiles a tiny inner function into each of its callers, for the hottest loops."""
     return cast(Function, njit(forceinline=True, **_OPTIONS, **_INNER)(function))

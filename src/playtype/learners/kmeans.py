@@ -11,7 +11,9 @@ from sklearn.exceptions import ConvergenceWarning
 
 from playtype.common.arrays import Floats, Ints
 from playtype.learners.base import TableClassifier, require
-from playtype.learners.coding import spread_texts
+from playtype.learners.coding import one_hot
+
+CLUSTERS = 5
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,8 @@ class Centres:
     points: Floats
 
     @classmethod
-    def of(cls, values: Floats, levels: Ints, count: int, random_state: Any) -> Self:
-        cases = spread_texts(values, levels)
+    def fit(cls, values: Floats, levels: Ints, count: int, random_state: Any) -> Self:
+        cases = one_hot(values, levels)
         low, high = np.nan_to_num(np.fmin.reduce(cases)), np.nan_to_num(np.fmax.reduce(cases))
         span = np.where(high > low, high - low, np.inf)
         scaled = (cases - low) / span
@@ -39,8 +41,8 @@ class Centres:
         return cls(levels, low, span, mean, np.unique(kmeans.cluster_centers_, axis=0))
 
     def squared_distances(self, values: Floats) -> Floats:
-        """From each case to each centre."""
-        scaled = (spread_texts(values, self.levels) - self.low) / self.span
+        """Returns the squared distance from each case to each centre."""
+        scaled = (one_hot(values, self.levels) - self.low) / self.span
         return np.asarray(cdist(np.where(np.isnan(scaled), self.mean, scaled), self.points, "sqeuclidean"))
 
 
@@ -52,8 +54,9 @@ class Clusters:
     shares: Floats
 
     @classmethod
-    def of(cls, centres: Centres, values: Floats, targets: Floats) -> Self:
-        """``targets`` has a row for each case, with its weight in its class's column."""
+    def fit(cls, values: Floats, levels: Ints, targets: Floats, count: int, random_state: Any) -> Self:
+        """Finds the clusters. ``targets`` has a row for each case, with its weight in its class's column."""
+        centres = Centres.fit(values, levels, count, random_state)
         counts = np.zeros((len(centres.points), targets.shape[1]))
         np.add.at(counts, centres.squared_distances(values).argmin(axis=1), targets)
         counts[~counts.any(axis=1)] = targets.sum(axis=0)
@@ -63,8 +66,11 @@ class Clusters:
         return np.asarray(self.shares[self.centres.squared_distances(values).argmin(axis=1)])
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class KMeansClassifier(TableClassifier):
     """Clusters the cases without their labels, then gives each cluster its commonest class.
+
+    This is k-means (Lloyd, 1982) on inputs scaled to 0-1, which Cowley et al. (2012) compared with trees.
 
     Example:
         >>> model = KMeansClassifier(clusters=2, random_state=0)
@@ -72,16 +78,15 @@ class KMeansClassifier(TableClassifier):
         ['keen']
     """
 
-    def __init__(self, *, clusters: int = 5, random_state: Any = 0) -> None:
-        self.clusters = clusters
-        self.random_state = random_state
+    clusters: int = CLUSTERS
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Find ``clusters_``."""
+        """Finds ``clusters_``."""
         require(self.clusters >= 1, "clusters", self.clusters, "at least 1")
         values, labels = self._read_training(X, y)
-        centres = Centres.of(values, self.coding_.levels, self.clusters, self.random_state)
-        self.clusters_ = Clusters.of(centres, values, np.eye(len(self.classes_))[labels])
+        targets = np.eye(len(self.classes_))[labels]
+        self.clusters_ = Clusters.fit(values, self.coding_.levels, targets, self.clusters, self.random_state)
         return self
 
     def predict_proba(self, X: Any) -> Floats:

@@ -6,11 +6,13 @@ from typing import Any, Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from playtype.common.arrays import Floats
+from playtype.common.arrays import Floats, Ints
 from playtype.learners.base import TableClassifier, require
 from playtype.learners.kmeans import Centres
 
+CENTRES = 20
 RIDGE = 0.01
+_MIN_VARIANCE = 1e-12  # of a unit, since distances are divided by it
 
 
 @dataclass(frozen=True)
@@ -21,25 +23,28 @@ class Network:
     """A row of weights for each unit, then the intercepts."""
 
     @classmethod
-    def of(cls, centres: Centres, values: Floats, targets: Floats, ridge: float = RIDGE) -> Self:
-        """``targets`` has a row for each case, with its weight in its class's column."""
+    def fit(
+        cls, values: Floats, levels: Ints, targets: Floats, count: int, seed: Any, ridge: float = RIDGE
+    ) -> Self:
+        """Fits ``count`` units. ``targets`` has a row for each case, with its weight under its class."""
+        centres = Centres.fit(values, levels, count, seed)
         nearest = np.sort(cdist(centres.points, centres.points, "sqeuclidean"), axis=1)[:, 1:3]
-        variances = np.maximum(nearest.mean(axis=1), 1e-12) if nearest.size else np.ones(1)
-        units = _units(centres, variances, values)
-        penalty = np.diag([*[ridge] * len(variances), 0.0])
+        variances = np.maximum(nearest.mean(axis=1), _MIN_VARIANCE) if nearest.size else np.ones(1)
+        units = _activations(centres, variances, values)
+        penalty = np.diag(np.append(np.full(len(variances), ridge), 0.0))
         moments = units.T @ (units * targets.sum(axis=1, keepdims=True))
         return cls(centres, variances, np.linalg.solve(moments + penalty, units.T @ targets))
 
     def scores(self, values: Floats) -> Floats:
-        return _units(self.centres, self.variances, values) @ self.output
+        return _activations(self.centres, self.variances, values) @ self.output
 
 
-def _units(centres: Centres, variances: Floats, values: Floats) -> Floats:
-    return np.column_stack(
-        [np.exp(-centres.squared_distances(values) / (2 * variances)), np.ones(values.shape[1])]
-    )
+def _activations(centres: Centres, variances: Floats, values: Floats) -> Floats:
+    gaussians = np.exp(-centres.squared_distances(values) / (2 * variances))
+    return np.column_stack([gaussians, np.ones(len(gaussians))])
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class RBFNetworkClassifier(TableClassifier):
     """Gaussian units at k-means centres, and a ridge regression on them (Moody and Darken, 1989).
 
@@ -56,22 +61,21 @@ class RBFNetworkClassifier(TableClassifier):
         ['keen']
     """
 
-    def __init__(self, *, centres: int = 20, ridge: float = RIDGE, random_state: Any = 0) -> None:
-        self.centres = centres
-        self.ridge = ridge
-        self.random_state = random_state
+    centres: int = CENTRES
+    ridge: float = RIDGE
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit ``network_``."""
+        """Fits ``network_``."""
         require(self.centres >= 1, "centres", self.centres, "at least 1")
         require(self.ridge > 0, "ridge", self.ridge, "above 0")
         values, labels = self._read_training(X, y)
-        centres = Centres.of(values, self.coding_.levels, self.centres, self.random_state)
-        self.network_ = Network.of(centres, values, np.eye(len(self.classes_))[labels], self.ridge)
+        levels, targets = self.coding_.levels, np.eye(len(self.classes_))[labels]
+        self.network_ = Network.fit(values, levels, targets, self.centres, self.random_state, self.ridge)
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        """The outputs, which sum to 1, with negative ones raised to 0."""
+        """Returns the outputs, with negative ones raised to 0, scaled to sum to 1."""
         values = self._read(X)
         outputs: Floats = np.maximum(self.network_.scores(values), 0)
         outputs /= outputs.sum(axis=1, keepdims=True)

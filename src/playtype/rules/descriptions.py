@@ -18,11 +18,15 @@ def feature_text(feature: str, info: Info) -> str:
     return info[feature].text if feature in info else feature
 
 
+def _trait(feature: str, info: Info) -> str | None:
+    return info[feature].trait if feature in info else None
+
+
 def in_words(condition: Condition, info: Info) -> str:
     return condition_words(condition, feature_text(condition.feature, info))
 
 
-def _condition(condition: Condition, table: pd.DataFrame, info: Info) -> ConditionSummary:
+def _describe_condition(condition: Condition, table: pd.DataFrame, info: Info) -> ConditionSummary:
     value, scaled = condition.value, None
     if isinstance(value, float):
         scaled = value / float(np.nanmax(np.abs(as_numbers(table[condition.feature]))))
@@ -37,13 +41,14 @@ def _condition(condition: Condition, table: pd.DataFrame, info: Info) -> Conditi
 
 
 def _verdict(rule: Rule, label_name: str) -> str:
-    """A class such as 1 or true means nothing without the label's name."""
+    """Words a rule's class, with the label's name if the class, such as 1 or true, means nothing alone."""
+    verdict = f"not {rule.label}" if rule.against else rule.label
     bare = rule.label.casefold() in ("true", "false", "yes", "no") or not any(map(str.isalpha, rule.label))
-    return f"{label_name} is " * bare + "not " * rule.against + rule.label
+    return f"{label_name} is {verdict}" if bare else verdict
 
 
 def describe_rule(number: int, rule: Rule, label_name: str, table: pd.DataFrame, info: Info) -> RuleSummary:
-    conditions = [_condition(condition, table, info) for condition in rule.conditions]
+    conditions = [_describe_condition(condition, table, info) for condition in rule.conditions]
     premise = " and ".join(condition["text"] for condition in conditions)
     return {
         "number": number,
@@ -58,33 +63,26 @@ def describe_rule(number: int, rule: Rule, label_name: str, table: pd.DataFrame,
     }
 
 
-def _testing(rule_set: RuleSet, features: set[str]) -> list[Rule]:
+def _rules_using(rule_set: RuleSet, features: set[str]) -> list[Rule]:
     return [rule for rule in rule_set.rules if any(test.feature in features for test in rule.conditions)]
 
 
 def feature_use(rule_set: RuleSet, info: Info) -> list[FeatureUse]:
-    uses: list[FeatureUse] = []
+    """Counts the rules that test each feature, and lists the most used first."""
+    uses = []
     for feature in rule_set.features:
-        rules = _testing(rule_set, {feature})
-        uses.append(
-            {
-                "feature": feature,
-                "text": feature_text(feature, info),
-                "trait": info[feature].trait if feature in info else None,
-                "rules": len(rules),
-                "weight": round(sum(rule.weight for rule in rules), 6),
-            }
-        )
+        rules = _rules_using(rule_set, {feature})
+        text, trait = feature_text(feature, info), _trait(feature, info)
+        weight = round(sum(rule.weight for rule in rules), 6)
+        uses.append(FeatureUse(feature=feature, text=text, trait=trait, rules=len(rules), weight=weight))
     return sorted(uses, key=lambda use: (-use["rules"], -use["weight"]))
 
 
 def trait_use(rule_set: RuleSet, info: Info) -> list[TraitUse]:
-    features: dict[str, set[str]] = {}
-    for feature in rule_set.features:
-        if feature in info and (trait := info[feature].trait):
-            features.setdefault(trait, set()).add(feature)
-    uses: list[TraitUse] = [
-        {"trait": trait, "features": len(own), "rules": len(_testing(rule_set, own))}
-        for trait, own in features.items()
-    ]
+    """Counts the features and rules of each trait, and lists the most used first."""
+    traits = {feature: _trait(feature, info) for feature in rule_set.features}
+    uses = []
+    for trait in dict.fromkeys(filter(None, traits.values())):
+        own = {feature for feature in traits if traits[feature] == trait}
+        uses.append(TraitUse(trait=trait, features=len(own), rules=len(_rules_using(rule_set, own))))
     return sorted(uses, key=lambda use: -use["rules"])

@@ -9,33 +9,31 @@ from playtype.learners.coding import Coding, as_numbers, as_texts
 from playtype.rules.samples import FOLDS, Labelled
 
 MAX_CLASSES = 50
-_MAX_NUMBERS = 10
+_MAX_NUMBERS = 10  # a numeric label with more values is a quantity; half as many, if any value is rare
+_MAX_LISTED = 6  # classes named in a message
 
 
 class NoRules(PlaytypeError):
     """No rules can be learned from these players. The message says why."""
 
 
-def eligible(
+def select_eligible(
     table: pd.DataFrame, labels: pd.Series, name: str, target: str | None, seed: int
 ) -> tuple[Labelled, dict[str, int]]:
-    """The players to learn from, and the sizes of the classes that are too small."""
+    """Returns the players to learn from, and the sizes of the classes that are too small."""
     labels = as_texts(labels.reindex(table.index))
     sizes = labels.value_counts().sort_index()
     _refuse_unlearnable(sizes, name)
-    left_out = {str(small): int(size) for small, size in sizes[sizes < FOLDS].items()}
-    if left_out:
-        logger.warning(
-            "Classes of %r with fewer than %d players are left out: %s.",
-            name,
-            FOLDS,
-            _sizes(sizes[sizes < FOLDS]),
-        )
+    small = sizes[sizes < FOLDS]
+    if not small.empty:
+        listed = _list_sizes(small)
+        logger.warning("Classes of %r with fewer than %d players are left out: %s.", name, FOLDS, listed)
+    left_out = {str(label): int(size) for label, size in small.items()}
     classes = sorted(sizes.index[sizes >= FOLDS], key=lambda label: (label == target, label))
     codes = pd.Index(classes).get_indexer(labels).astype(np.int64)
     if (codes < 0).any():
         table = table[codes >= 0]
-    table = table[_usable(table)]
+    table = table[_usable_features(table)]
     if table.columns.empty:
         raise NoRules(
             f"No feature differs between the players who have a value for {name!r}. "
@@ -44,9 +42,10 @@ def eligible(
     return Labelled(table, Coding.of(table), codes[codes >= 0], tuple(classes), seed), left_out
 
 
-def _sizes(sizes: pd.Series) -> str:
-    shown = ", ".join(f"{label!r} has {size}" for label, size in sizes.nlargest(6).items())
-    return shown + (f", and there are {len(sizes) - 6} more" if len(sizes) > 6 else "")
+def _list_sizes(sizes: pd.Series) -> str:
+    shown = ", ".join(f"{label!r} has {size}" for label, size in sizes.nlargest(_MAX_LISTED).items())
+    hidden = len(sizes) - _MAX_LISTED
+    return f"{shown}, and there are {hidden} more" if hidden > 0 else shown
 
 
 def _refuse_unlearnable(sizes: pd.Series, name: str) -> None:
@@ -70,11 +69,8 @@ def _refuse_unlearnable(sizes: pd.Series, name: str) -> None:
     learnable = int((sizes >= FOLDS).sum())
     if learnable < 2:
         # A label with a value for each player may be an id or free text, which must not reach a report.
-        detail = (
-            f"its {len(sizes):,} values are too rare"
-            if len(sizes) > MAX_CLASSES or (not learnable and sizes.max() == 1)
-            else _sizes(sizes)
-        )
+        may_be_ids = len(sizes) > MAX_CLASSES or sizes.max() == 1
+        detail = f"its {len(sizes):,} values are too rare" if may_be_ids else _list_sizes(sizes)
         raise NoRules(
             f"The classes of {name!r} are too small to learn: {detail}. "
             f"Rules need two classes of at least {FOLDS} players. Label more players, or merge classes."
@@ -86,7 +82,7 @@ def _refuse_unlearnable(sizes: pd.Series, name: str) -> None:
         )
 
 
-def _usable(table: pd.DataFrame) -> list[str]:
+def _usable_features(table: pd.DataFrame) -> list[str]:
     usable = []
     for name, column in table.items():
         if pd.api.types.is_numeric_dtype(column):

@@ -1,36 +1,37 @@
 """What the figures amount to, in sentences that claim no more than the intervals allow."""
 
 from playtype.common.text import counted, listed
-from playtype.rules.evaluate.other_learners import FOREST
 from playtype.rules.samples import FOLDS
-from playtype.rules.summary import RulesSummary
+from playtype.rules.summary import FOREST, RulesSummary
 from playtype.stats.intervals import Score
+
+_NARROW_INTERVAL = 0.03  # a figure whose interval is narrower gets a decimal place
 
 
 def findings(summary: RulesSummary) -> list[str]:
-    sentences = (_main, _giveaways, _baseline, _forest, _weak_classes, _undecided, _left_out, _sampled)
-    return [sentence for write in sentences if (sentence := write(summary))]
+    """Returns the sentences that apply, the main one first."""
+    writers = (_main, _giveaways, _baseline, _forest, _weak_classes, _undecided, _left_out, _sampled)
+    sentences = [write(summary) for write in writers]
+    return [sentence for sentence in sentences if sentence]
 
 
-def _figure(score: Score | RulesSummary) -> str:
+def _figure(score: Score) -> str:
     low, high = score["interval"]
-    style = ".1%" if high - low < 0.03 else ".0%"
+    style = ".1%" if high - low < _NARROW_INTERVAL else ".0%"
     return f"{score['balanced_accuracy']:{style}} (95% interval {low:{style}} to {high:{style}})"
 
 
 def _main(summary: RulesSummary) -> str:
     size = f"{counted(len(summary['rules']), 'rule')} with {counted(summary['conditions'], 'condition')}"
-    verb_ending = "s" * (len(summary["rules"]) == 1)
+    verb_ending = "s" if len(summary["rules"]) == 1 else ""
     if summary["measure"] == "fidelity":
         return (
             f"{size} reproduce{verb_ending} the discovered strategies with a fidelity of "
             f"{_figure(summary)} on held-out players. That says how well the rules match the clusters, "
             "not that the clusters are real."
         )
-    result = (
-        f"balanced accuracy on held-out players is {_figure(summary)}, "
-        f"where guessing gives {summary['chance']:.0%}"
-    )
+    figure, chance = _figure(summary), summary["chance"]
+    result = f"balanced accuracy on held-out players is {figure}, where guessing gives {chance:.0%}"
     if summary["beats_chance"]:
         return f"{size} predict{verb_ending} {summary['label']} better than chance: {result}."
     return (
@@ -43,9 +44,8 @@ def _giveaways(summary: RulesSummary) -> str:
     names = [repr(giveaway["feature"]) for giveaway in summary["giveaways"]]
     if not names:
         return ""
-    subject, it = (
-        (f"{names[0]} alone", "it") if len(names) == 1 else (f"Each of {listed(names, most=4)}", "them")
-    )
+    subject = f"{names[0]} alone" if len(names) == 1 else f"Each of {listed(names, most=4)}"
+    it = "it" if len(names) == 1 else "them"
     return (
         f"{subject} gives the label away. If the label was made from {it}, "
         f"or if the game cannot know {it} in time, list {it} under exclude in [analysis] and run again."
@@ -69,12 +69,8 @@ def _forest(summary: RulesSummary) -> str:
     forest = next((score for score in summary["comparison"] if score["learner"] == FOREST), None)
     if forest is None:
         return ""
-    ours = summary["comparison"][0]
-    where = (
-        "On the same players"
-        if summary["comparison_players"] == summary["players"]
-        else f"On a sample of {summary['comparison_players']:,} players"
-    )
+    ours, compared = summary["comparison"][0], summary["comparison_players"]
+    players = "the same players" if compared == summary["players"] else f"a sample of {compared:,} players"
     if forest["interval"][0] > ours["interval"][1]:
         verdict = "readable rules cost some accuracy here"
     elif ours["interval"][0] > forest["interval"][1]:
@@ -82,7 +78,7 @@ def _forest(summary: RulesSummary) -> str:
     else:
         verdict = "their intervals overlap"
     return (
-        f"{where} a random forest, which cannot be read, gives {forest['balanced_accuracy']:.0%} "
+        f"On {players} a random forest, which cannot be read, gives {forest['balanced_accuracy']:.0%} "
         f"against the rules' {ours['balanced_accuracy']:.0%}: {verdict}."
     )
 
@@ -101,23 +97,19 @@ def _undecided(summary: RulesSummary) -> str:
 
 
 def _left_out(summary: RulesSummary) -> str:
-    small = [f"{name} ({size})" for name, size in summary["left_out"].items()]
-    return (
-        f"Left out for having fewer than {FOLDS} players, and so never predicted: {listed(small, most=10)}."
-        if small
-        else ""
-    )
+    small = listed([f"{name} ({size})" for name, size in summary["left_out"].items()], most=10)
+    if not small:
+        return ""
+    return f"Left out for having fewer than {FOLDS} players, and so never predicted: {small}."
 
 
 def _sampled(summary: RulesSummary) -> str:
     limits = []
     if summary["training_players"] < summary["players"]:
         limits.append(f"a random sample of {summary['training_players']:,} players")
-    if summary["training_features"] < summary["features"]:
-        limits.append(
-            f"the {summary['training_features']:,} of {summary['features']:,} features "
-            "that differ most by class"
-        )
+    kept, features = summary["training_features"], summary["features"]
+    if kept < features:
+        limits.append(f"the {kept:,} of {features:,} features that differ most by class")
     if not limits:
         return ""
     return (

@@ -43,28 +43,30 @@ class Labelled:
     def only(self, rows: Ints) -> "Labelled":
         return replace(self, table=self.table.iloc[rows], labels=self.labels[rows])
 
-    def _turns(self) -> Ints:
-        """Each player's place in a seeded shuffle of their class."""
+    def _shuffled_order(self) -> Ints:
+        """Returns each player's place when the classes stand one after another, each in a seeded shuffle."""
         shuffled = np.random.default_rng(self.seed).permutation(len(self.labels))
-        by_class = shuffled[self.labels[shuffled].argsort(kind="stable")]
-        turns: Ints = by_class.argsort() - (self.sizes.cumsum() - self.sizes)[self.labels]
-        return turns
+        by_class: Ints = shuffled[self.labels[shuffled].argsort(kind="stable")]
+        return by_class.argsort()
 
     def folds(self) -> list[tuple[Ints, Ints]]:
-        """Training and test rows. Each class is dealt evenly, starting where the last one stopped."""
-        fold = (self._turns() + self.sizes.cumsum()[self.labels] - self.sizes[self.labels]) % FOLDS
+        """Returns the training and test rows of each fold, stratified by class."""
+        fold = self._shuffled_order() % FOLDS
         return [(np.flatnonzero(fold != held), np.flatnonzero(fold == held)) for held in range(FOLDS)]
 
     def at_most(self, players: int, *, in_proportion: bool = False) -> "Labelled":
-        """A random sample. It thins the largest classes first, unless it is to keep their proportions."""
+        """Draws a random sample. It thins the largest classes first, unless it is to keep proportions."""
         if len(self.labels) <= players:
             return self
-        turns = self._turns()
-        queue = np.maximum(turns - FOLDS, 0) / self.sizes[self.labels] if in_proportion else turns
-        return self.only(np.sort(queue.argsort(kind="stable")[:players]))
+        class_starts = self.sizes.cumsum() - self.sizes
+        rank = self._shuffled_order() - class_starts[self.labels]
+        if in_proportion:
+            # The first few of each class tie at the front, so that every class keeps one for each fold.
+            rank = np.maximum(rank - FOLDS, 0) / self.sizes[self.labels]
+        return self.only(np.sort(rank.argsort(kind="stable")[:players]))
 
     def sample(self, features: int) -> Sample:
-        """The coded cases, with at most so many features: those that differ most between the classes."""
+        """Returns the coded cases with at most so many features: those that differ most by class."""
         values = self.coding.encode(self.table)
         if len(values) <= features:
             return Sample(values, self.coding, self.labels, self.classes)

@@ -9,6 +9,10 @@ from typing import Literal, TypedDict
 from playtype.stats.intervals import Score
 from playtype.study.schema import Method
 
+# Names of learners in the stored comparison.
+OURS = "playtype rules"
+FOREST = "Random forest"
+
 
 class ConditionSummary(TypedDict):
     feature: str
@@ -101,8 +105,7 @@ class TreeSummary(TypedDict):
 
 class LearnerScore(Score):
     learner: str
-    """One of "playtype rules", "C5.0", "Boosted C5.0", "CART", "RBF network", "k-means" and "Random forest".
-    """
+    """``OURS``, "C5.0", "Boosted C5.0", "CART", "RBF network", "k-means" or ``FOREST``."""
     conditions: float | None
     """Mean size over the folds; None for a learner that cannot be read."""
 
@@ -119,11 +122,7 @@ class SettingScore(TypedDict):
     """The best setting of its learner. Being the best of many, its accuracy flatters."""
 
 
-class RulesSummary(TypedDict):
-    label: str
-    method: Method
-    measure: Literal["accuracy", "fidelity"]
-    """Fidelity when the labels are discovered strategies: it says only that the rules reproduce them."""
+class TrainingSummary(TypedDict):
     players: int
     """Labelled players in the classes that were learned."""
     training_players: int
@@ -138,13 +137,10 @@ class RulesSummary(TypedDict):
     class_sizes: list[int]
     left_out: dict[str, int]
     """Classes too small to learn, with their sizes."""
-    start: list[float]
-    """Each class's score before any rule fires."""
-    conditions: int
-    rules: list[RuleSummary]
+
+
+class AccuracySummary(Score):
     folds: int
-    balanced_accuracy: float
-    interval: list[float]
     chance: float
     beats_chance: bool | None
     accuracy: float
@@ -154,6 +150,17 @@ class RulesSummary(TypedDict):
     """A row for each true class, a column for each predicted one."""
     undecided: list[int]
     """Tied verdicts, by true class. They count as wrong."""
+
+
+class RulesSummary(TrainingSummary, AccuracySummary):
+    label: str
+    method: Method
+    measure: Literal["accuracy", "fidelity"]
+    """Fidelity when the labels are discovered strategies: it says only that the rules reproduce them."""
+    start: list[float]
+    """Each class's score before any rule fires."""
+    conditions: int
+    rules: list[RuleSummary]
     baseline: BaselineSummary | None
     giveaways: list[Giveaway]
     feature_use: list[FeatureUse]

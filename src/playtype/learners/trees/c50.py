@@ -1,116 +1,135 @@
 """C5.0 decision trees, with boosting and winnowing."""
 
 from dataclasses import dataclass
-from numbers import Integral
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from playtype.common.arrays import Floats, Ints
-from playtype.learners.base import TableClassifier, require
+from playtype.learners.base import TableClassifier, require, require_count
 from playtype.learners.coding import Cases
 from playtype.learners.jit import kernel
-from playtype.learners.trees.global_pruning import collapsed, prune_globally
+from playtype.learners.trees.error_estimates import Pessimism
+from playtype.learners.trees.global_pruning import collapse, prune_globally
 from playtype.learners.trees.grower import grow
 from playtype.learners.trees.local_pruning import prune_locally
 from playtype.learners.trees.numeric_splits import Growth
 from playtype.learners.trees.tree import LEAF, Tree, class_shares, compacted
 
+# These values are C5.0's.
+_LARGE_CLASS = 500  # cases a class at which ``Growth.mdl_share`` starts to rise; it is 1 at twice as many
+_MANY_VALUES = 0.3  # ``Growth.many_values``, as a share of the cases
+_LEAF_ALLOWANCE = 1.1  # the size of a later boosting trial's tree, relative to the first
+_MAX_ERROR_RATE = 0.49  # boosting stops at a tree this inaccurate, and discards it
+_MIN_ERRORS = 0.1  # boosting stops at a tree that gets less weight than this wrong, and keeps it
+_MIN_WEIGHT = 0.001  # boosting lowers no case's weight further
 
-@dataclass(frozen=True)
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class C50:
     """C5.0's settings, and growing by them. ``C50Classifier`` says what they mean."""
 
     trials: int = 1
     winnow: bool = False
     confidence: float = 0.25
-    min_cases: float = 2
+    min_cases: int = 2
     global_pruning: bool = True
     subsets: bool = True
 
     def trees(self, cases: Cases, weights: Floats) -> list[Tree]:
-        """One tree for each boosting trial, grown on the cases that have weight."""
-        count, least = np.count_nonzero(weights), float(self.min_cases)
-        slide = min(max(count / cases.classes / 500 - 1, 0.0), 1.0)
+        """Grows one tree for each boosting trial, on the cases that have weight."""
+        count = np.count_nonzero(weights)
         growth = Growth(
-            False, least, 2 * least, subsets=bool(self.subsets), slide=float(slide), many_values=0.3 * count
+            gini=False,
+            min_cases=float(self.min_cases),
+            min_split=2.0 * self.min_cases,
+            subsets=bool(self.subsets),
+            mdl_share=float(min(max(count / cases.classes / _LARGE_CLASS - 1, 0.0), 1.0)),
+            many_values=_MANY_VALUES * count,
         )
-        features = self._winnowed(cases, weights, growth) if self.winnow else None
-        first = self._tree(cases, weights, growth, features, first=True)
-        trees = self._boosted(cases, weights, growth, features, first) if self.trials > 1 else [first]
+        features = self._winnow(cases, weights, growth) if self.winnow else None
+        first = self._tree(cases, weights, growth, features, regrow=True)
+        trees = self._boost(cases, weights, growth, features, first) if self.trials > 1 else [first]
         for tree in trees:
             _lower_thresholds(tree, cases, weights)
         return trees
 
     def _tree(
-        self, cases: Cases, weights: Floats, growth: Growth, features: Ints | None, first: bool
+        self, cases: Cases, weights: Floats, growth: Growth, features: Ints | None, regrow: bool
     ) -> Tree:
-        tree = collapsed(grow(cases, weights, growth, features))
-        tree = prune_locally(cases, weights, tree, growth, features, self.confidence, regrow=first)
+        grower = partial(_grow_and_collapse, growth=growth, features=features)
+        pessimism = Pessimism.of(self.confidence, growth.min_cases)
+        tree = prune_locally(cases, weights, grower(cases, weights), pessimism, grower if regrow else None)
         return prune_globally(tree) if self.global_pruning else tree
 
-    def _boosted(
-        self, cases: Cases, given: Floats, growth: Growth, features: Ints | None, first: Tree
+    def _boost(
+        self, cases: Cases, initial: Floats, growth: Growth, features: Ints | None, first: Tree
     ) -> list[Tree]:
-        # Later trees are held near the first one's size: a node must be due two leaves to be split.
-        growth = growth._replace(min_split=max(growth.min_split, 1.5 * given.sum() / (1.1 * first.leaves)))
-        weights, trees = given.copy(), [first]
+        """Runs C5.0's boosting, which is not AdaBoost: misclassified cases gain weight by addition."""
+        # Later trees are held near the first one's size: a node's share of the leaves must round to two.
+        two_leaves = 1.5 * initial.sum() / (_LEAF_ALLOWANCE * first.leaves)
+        growth = growth._replace(min_split=max(growth.min_split, two_leaves))
+        weights, trees = initial.copy(), [first]
         votes = np.zeros((len(weights), cases.classes))
         while True:
             vote = _vote(trees[-1], cases.values)
             wrong = (vote.argmax(axis=1) != cases.labels) & (weights > 0)
-            bad, total = weights[wrong].sum(), weights.sum()
-            if len(trees) > 1 and (bad >= 0.49 * total or trees[-1].leaves == 1):
+            errors, total = weights[wrong].sum(), weights.sum()
+            inaccurate = errors >= _MAX_ERROR_RATE * total
+            if len(trees) > 1 and (inaccurate or trees[-1].leaves == 1):
                 trees.pop()
                 break
-            if bad < 0.1 or bad >= 0.49 * total or len(trees) == self.trials:
+            if errors < _MIN_ERRORS or inaccurate or len(trees) == self.trials:
                 break
             votes += vote
-            good = total - bad
-            moved = (good - bad) / 4
-            lighter = np.maximum(weights * (good - moved) / good, 0.001) * (weights > 0)
+            correct = total - errors
+            moved = (correct - errors) / 4
+            lighter = np.maximum(weights * (correct - moved) / correct, _MIN_WEIGHT) * (weights > 0)
             weights = np.where(wrong, weights + moved / np.count_nonzero(wrong), lighter)
             if len(trees) > self.trials / 2:
+                # A case is dropped once the remaining trials could not make its class win.
                 behind = votes.max(axis=1) - votes[np.arange(len(votes)), cases.labels]
                 weights[behind > self.trials - len(trees)] = 0
-            weights *= given[weights > 0].sum() / weights.sum()
-            trees.append(self._tree(cases, weights, growth, features, first=False))
+            weights *= initial[weights > 0].sum() / weights.sum()
+            trees.append(self._tree(cases, weights, growth, features, regrow=False))
         return trees if len(trees) > 2 else trees[:1]
 
-    def _winnowed(self, cases: Cases, weights: Floats, growth: Growth) -> Ints:
-        """The features that a trial tree on half of the cases uses, less those that harm it on the rest."""
+    def _winnow(self, cases: Cases, weights: Floats, growth: Growth) -> Ints:
+        """Returns the features that a tree on half of the cases uses, less those that harm it on the rest."""
         rows = np.flatnonzero(weights)
-        others = rows[np.argsort(cases.labels[rows], kind="stable")][1::2]
+        test = rows[np.argsort(cases.labels[rows], kind="stable")][1::2]
         half = weights.copy()
-        half[others] = 0
-        least = max(2.0, growth.min_cases / 2)
-        growth = growth._replace(min_cases=least, min_split=2 * least, bar=False)
-
-        def pruned(tree: Tree, features: Ints | None) -> Tree:
-            return prune_locally(cases, half, tree, growth, features, self.confidence, regrow=False)
+        half[test] = 0
+        min_cases = max(2.0, growth.min_cases / 2)
+        growth = growth._replace(min_cases=min_cases, min_split=2 * min_cases, above_average=False)
+        pessimism = Pessimism.of(self.confidence, min_cases)
 
         def errors(tree: Tree, hidden: int | None = None) -> float:
-            values = cases.values[:, others]
+            values = cases.values[:, test]
             if hidden is not None:
                 values[hidden] = np.nan
-            return float(
-                weights[others] @ (class_shares(tree, values).argmax(axis=1) != cases.labels[others])
-            )
+            return float(weights[test] @ (class_shares(tree, values).argmax(axis=1) != cases.labels[test]))
 
-        tree = compacted(collapsed(grow(cases, half, growth, None)))
+        tree = compacted(_grow_and_collapse(cases, half, growth, None))
         used = tree.tested
-        tree = pruned(tree, None)
-        at_first = errors(tree)
-        harmful = [feature for feature in tree.tested if errors(tree, feature) < at_first]
+        tree = prune_locally(cases, half, tree, pessimism)
+        first_errors = errors(tree)
+        harmful = [feature for feature in tree.tested if errors(tree, feature) < first_errors]
+        if not harmful:
+            return used
         rest = np.setdiff1d(np.arange(len(cases.levels)), harmful)
-        if harmful and errors(pruned(collapsed(grow(cases, half, growth, rest)), rest)) <= at_first:
-            return np.intersect1d(used, rest)
-        return used
+        rebuilt = prune_locally(cases, half, _grow_and_collapse(cases, half, growth, rest), pessimism)
+        return np.intersect1d(used, rest) if errors(rebuilt) <= first_errors else used
+
+
+def _grow_and_collapse(cases: Cases, weights: Floats, growth: Growth, features: Ints | None) -> Tree:
+    return collapse(grow(cases, weights, growth, features))
 
 
 @kernel
 def _lower_thresholds(tree: Tree, cases: Cases, weights: Floats) -> None:
-    """Move each threshold down to the largest training value that is not above it."""
+    """Moves each threshold down to the largest training value that is not above it."""
     for node in range(len(tree.feature)):
         feature = tree.feature[node]
         if feature == LEAF or cases.levels[feature]:
@@ -126,14 +145,14 @@ def _lower_thresholds(tree: Tree, cases: Cases, weights: Floats) -> None:
 
 
 def _vote(tree: Tree, values: Floats) -> Floats:
-    """For each case, the tree's confidence in the class that it picks, and 0 for the other classes."""
+    """Returns the tree's confidence in the class that it picks for each case, and 0 for the others."""
     shares = class_shares(tree, values)
     picked: Floats = shares * (np.arange(shares.shape[1]) == shares.argmax(axis=1)[:, None])
     return picked
 
 
 def committee_shares(trees: list[Tree], values: Floats) -> Floats:
-    """Each class's share of the trees' votes; for a single tree, its leaves' class proportions."""
+    """Returns each class's share of the trees' votes; for a single tree, its leaves' class proportions."""
     if len(trees) == 1:
         return class_shares(trees[0], values)
     votes = _vote(trees[0], values)
@@ -143,7 +162,7 @@ def committee_shares(trees: list[Tree], values: Floats) -> Floats:
     return votes
 
 
-class C50Classifier(TableClassifier):
+class C50Classifier(C50, TableClassifier):
     """A C5.0 decision tree, or a boosted committee of them.
 
     After Quinlan (1993), *C4.5: Programs for Machine Learning*, with C5.0's later changes.
@@ -163,39 +182,14 @@ class C50Classifier(TableClassifier):
         ['casual', 'keen']
     """
 
-    def __init__(
-        self,
-        *,
-        trials: int = 1,
-        winnow: bool = False,
-        confidence: float = 0.25,
-        min_cases: int = 2,
-        global_pruning: bool = True,
-        subsets: bool = True,
-    ) -> None:
-        self.trials = trials
-        self.winnow = winnow
-        self.confidence = confidence
-        self.min_cases = min_cases
-        self.global_pruning = global_pruning
-        self.subsets = subsets
-
     def fit(self, X: Any, y: Any) -> Self:
-        """Grow ``trees_``."""
-        require(
-            isinstance(self.trials, Integral) and self.trials >= 1,
-            "trials",
-            self.trials,
-            "a whole number from 1",
-        )
+        """Grows ``trees_``."""
+        require_count("trials", self.trials)
         require(0 < self.confidence <= 1, "confidence", self.confidence, "above 0 and at most 1")
         require(self.min_cases >= 1, "min_cases", self.min_cases, "at least 1")
         values, labels = self._read_training(X, y)
-        settings = C50(
-            self.trials, self.winnow, self.confidence, self.min_cases, self.global_pruning, self.subsets
-        )
         cases = Cases.of(values, self.coding_.levels, labels, len(self.classes_))
-        self.trees_ = settings.trees(cases, np.ones(len(labels)))
+        self.trees_ = self.trees(cases, np.ones(len(labels)))
         return self
 
     def predict_proba(self, X: Any) -> Floats:

@@ -7,7 +7,9 @@ import numpy as np
 from playtype.common.arrays import Floats
 from playtype.learners.jit import kernel
 from playtype.learners.trees.numeric_splits import TINY
-from playtype.learners.trees.tree import LEAF, Tree, compacted, leaf_errors
+from playtype.learners.trees.tree import LEAF, Tree, children_of, compacted, leaf_errors
+
+_NO_BETTER = 0.999  # C5.0 collapses a subtree that makes this share of a leaf's errors, or more
 
 
 @kernel
@@ -16,29 +18,31 @@ def _collapse(tree: Tree, errors: Floats) -> None:
         errors[node] = leaf_errors(tree.counts, node)
         if tree.feature[node] != LEAF:
             below = 0.0
-            for child in range(tree.first[node], tree.first[node] + tree.branches[node]):
+            for child in children_of(tree, node):
                 below += errors[child]
-            if below >= 0.999 * errors[node]:
+            if below >= _NO_BETTER * errors[node]:
                 tree.feature[node] = LEAF
             else:
                 errors[node] = below
 
 
-def collapsed(tree: Tree) -> Tree:
-    """Make a leaf of each subtree that has no fewer training errors than a leaf would."""
+def collapse(tree: Tree) -> Tree:
+    """Makes a leaf, in place, of each subtree that has no fewer training errors than a leaf would."""
     _collapse(tree, np.empty(len(tree.feature)))
     return tree
 
 
 @kernel
-def _prune_globally(tree: Tree, errors: Floats, leaves: Floats, price: Floats) -> None:
+def _prune_globally(tree: Tree, errors: Floats, leaves: Floats, cost: Floats) -> None:
     budget = math.nan
     while tree.feature[0] != LEAF:
         for node in range(len(errors) - 1, -1, -1):
-            errors[node], leaves[node] = leaf_errors(tree.counts, node), 1.0 if tree.weight[node] > 0 else 0.0
-            if tree.feature[node] != LEAF:
+            if tree.feature[node] == LEAF:
+                errors[node] = leaf_errors(tree.counts, node)
+                leaves[node] = 1.0 if tree.weight[node] > 0 else 0.0
+            else:
                 errors[node] = leaves[node] = 0.0
-                for child in range(tree.first[node], tree.first[node] + tree.branches[node]):
+                for child in children_of(tree, node):
                     errors[node] += errors[child]
                     leaves[node] += leaves[child]
         if math.isnan(budget):
@@ -47,24 +51,24 @@ def _prune_globally(tree: Tree, errors: Floats, leaves: Floats, price: Floats) -
         for node in range(len(errors)):
             added = leaf_errors(tree.counts, node) - errors[node]
             affordable = tree.feature[node] != LEAF and added <= budget
-            price[node] = added / max(leaves[node] - 1, 1.0) if affordable else math.inf
-            lowest = min(lowest, price[node])
-        # A collapsed node's descendants are marked with a price below all others, and cost nothing more.
+            cost[node] = added / max(leaves[node] - 1, 1.0) if affordable else math.inf
+            lowest = min(lowest, cost[node])
+        # A collapsed node's descendants are marked with a cost of minus infinity, and add no further errors.
         spent = 0.0
         for node in range(len(errors)):
-            if tree.feature[node] != LEAF and price[node] <= lowest + TINY:
-                spent += 0.0 if price[node] == -math.inf else leaf_errors(tree.counts, node) - errors[node]
-                for child in range(tree.first[node], tree.first[node] + tree.branches[node]):
-                    price[child] = -math.inf
+            if tree.feature[node] != LEAF and cost[node] <= lowest + TINY:
+                spent += 0.0 if cost[node] == -math.inf else leaf_errors(tree.counts, node) - errors[node]
+                for child in children_of(tree, node):
+                    cost[child] = -math.inf
         if lowest == math.inf or spent > budget:
             return
         budget -= spent
         for node in range(len(errors)):
-            if price[node] <= lowest + TINY:
+            if cost[node] <= lowest + TINY:
                 tree.feature[node] = LEAF
 
 
 def prune_globally(tree: Tree) -> Tree:
-    """Collapse the subtrees that do least, until the added errors reach one standard error."""
+    """Collapses the subtrees that save fewest errors for each leaf, adding at most one standard error."""
     _prune_globally(tree, *np.empty((3, len(tree.feature))))
     return compacted(tree)

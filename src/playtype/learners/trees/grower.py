@@ -1,9 +1,9 @@
 """The one tree grower, which C5.0 and CART share.
 
-Cases are sorted once. Each node owns a stretch of every feature's order, and a split deals that stretch to
-its branches, so nothing is sorted again. A case whose value is missing goes to every branch with part of its
-weight, which makes the children longer than their parent. There is room for that because the node being
-split always owns the last stretch.
+Cases are sorted once. Each node owns a stretch of every feature's order, and a split divides that stretch
+among its branches, so nothing is sorted again. A case whose value is missing goes to every branch with part
+of its weight, which makes the children longer than their parent. There is room for that because the node
+being split always owns the last stretch.
 """
 
 import math
@@ -14,12 +14,14 @@ import numpy as np
 from playtype.common.arrays import Floats, Ints
 from playtype.learners.coding import Cases, Rows
 from playtype.learners.jit import inner, kernel
-from playtype.learners.trees.numeric_splits import TINY, Growth, Tests, blank_tests, cut_number
-from playtype.learners.trees.text_splits import group_codes, halve_codes, tabulate
+from playtype.learners.trees.numeric_splits import TINY, Growth, Tests, blank_tests, find_threshold
+from playtype.learners.trees.text_splits import merge_codes, split_codes, tabulate
 from playtype.learners.trees.tree import LEAF, MISSING, Routes, Tree, branch_of
 
 _NO_ROOM = -1
-_LEAST_GAIN = 1e-4
+_ROUNDING = 1e-12  # CART's margin in comparing gains and purity
+_MIN_GAIN = 1e-4  # C5.0 ignores a test that gains less
+_NEARLY = 0.999  # C5.0 takes this share of a gain, a gain ratio or a node's weight to be as good as all of it
 
 
 class _Work(NamedTuple):
@@ -27,7 +29,7 @@ class _Work(NamedTuple):
     """The features that may be tested."""
     rows: Rows
     """For each of them, the stretches of the nodes that wait to be split."""
-    held: Floats
+    row_weights: Floats
     """The weights of the cases in ``rows[0]``."""
     spare: Rows
     side: Routes
@@ -41,7 +43,7 @@ class _Work(NamedTuple):
 
 
 def grow(cases: Cases, weights: Floats, growth: Growth, features: Ints | None = None) -> Tree:
-    """Grow an unpruned tree on the cases that have weight, testing only ``features`` if they are given."""
+    """Grows an unpruned tree on the cases that have weight, testing only ``features`` if they are given."""
     if features is None:
         features = np.arange(len(cases.levels))
     count, codes = len(weights), max(2, int(cases.levels.max()))
@@ -49,16 +51,11 @@ def grow(cases: Cases, weights: Floats, growth: Growth, features: Ints | None = 
     nodes, room = 2 * count + codes + 1, 4 * count
     while True:
         tree = Tree.blank(nodes, cases.classes, codes)
-        work = _Work(
-            features,
-            np.empty((len(features), room), np.int32),
-            np.empty(room),
-            np.empty(count, np.int32),
-            np.empty(count, np.int8),
-            np.empty(codes, np.int64),
-            np.empty(codes),
-            *np.empty((4, nodes), np.int64),
-        )
+        start, end, depth, waiting = np.empty((4, nodes), np.int64)
+        rows, row_weights = np.empty((len(features), room), np.int32), np.empty(room)
+        spare, side = np.empty(count, np.int32), np.empty(count, np.int8)
+        cursor, shares = np.empty(codes, np.int64), np.empty(codes)
+        work = _Work(features, rows, row_weights, spare, side, cursor, shares, start, end, depth, waiting)
         size = _grow(cases, weights, growth, tree, tests, work)
         if size != _NO_ROOM:
             return Tree._make(column[:size] for column in tree)
@@ -81,45 +78,45 @@ def _test_features(cases: Cases, node: int, growth: Growth, tree: Tree, tests: T
         if end == start or column[rows[start]] == column[rows[end - 1]]:
             continue
         if cases.levels[feature] == 0:
-            cut_number(cases, feature, rows[start:end], known, weight, growth, tests)
+            find_threshold(cases, feature, rows[start:end], known, weight, growth, tests)
             continue
         tabulate(cases, feature, rows[start:end], tests)
         if growth.gini:
-            halve_codes(feature, cases.levels[feature], known, weight, growth, tests)
+            split_codes(feature, cases.levels[feature], known, weight, growth, tests)
         else:
-            group_codes(feature, cases.levels[feature], known, weight, growth, tests)
+            merge_codes(feature, cases.levels[feature], known, weight, growth, tests)
 
 
 @inner
 def _highest_gain(features: Ints, tests: Tests) -> int:
     best, best_gain = LEAF, -math.inf
     for feature in features:
-        if tests.gain[feature] > best_gain + 1e-12:
+        if tests.gain[feature] > best_gain + _ROUNDING:
             best, best_gain = feature, tests.gain[feature]
     return best
 
 
 @inner
 def _highest_ratio(features: Ints, levels: Ints, weight: float, growth: Growth, tests: Tests) -> int:
+    """Returns the feature with the best gain ratio among those with enough gain, or ``LEAF``."""
     usable, total = 0, 0.0
     for feature in features:
-        if tests.gain[feature] >= _LEAST_GAIN and levels[feature] - 1 < growth.many_values:
+        if tests.gain[feature] >= _MIN_GAIN and levels[feature] - 1 < growth.many_values:
             usable += 1
             total += tests.gain[feature]
-    bar = _LEAST_GAIN
-    if growth.bar and usable:
-        bar = max(
-            bar,
-            0.999 * ((1 - growth.slide) * total / usable + growth.slide * 0.9 * math.log2(usable) / weight),
-        )
+    min_gain = _MIN_GAIN
+    if growth.above_average and usable:
+        average_part = (1 - growth.mdl_share) * total / usable
+        mdl_part = growth.mdl_share * 0.9 * math.log2(usable) / weight
+        min_gain = max(min_gain, _NEARLY * (average_part + mdl_part))
     best, best_ratio = LEAF, 0.0
     for feature in features:
         gain = tests.gain[feature]
-        if gain < bar:
+        if gain < min_gain:
             continue
         ratio = gain / tests.split_information[feature]
         better = ratio > best_ratio
-        if best != LEAF and 0.999 * best_ratio < ratio < best_ratio / 0.999:
+        if best != LEAF and _NEARLY * best_ratio < ratio < best_ratio / _NEARLY:
             fewer = tests.branches[best] - tests.branches[feature]
             better = fewer > 0 or (fewer == 0 and gain > tests.gain[best] + TINY)
         if better:
@@ -131,26 +128,21 @@ def _highest_ratio(features: Ints, levels: Ints, weight: float, growth: Growth, 
 def _may_split(tree: Tree, node: int, depth: int, growth: Growth) -> bool:
     if depth >= growth.max_depth or tree.weight[node] < growth.min_split - TINY:
         return False
-    pure = (1 - 1e-12 if growth.gini else 0.999) * tree.weight[node]
-    for label in range(tree.counts.shape[1]):  # noqa: SIM110 (Numba has no generator expressions)
-        if tree.counts[node, label] >= pure:
-            return False
-    return True
+    purity = 1 - _ROUNDING if growth.gini else _NEARLY
+    return bool(max(tree.counts[node]) < purity * tree.weight[node])
 
 
 @inner
 def _make_leaf(tree: Tree, node: int) -> None:
     tree.feature[node], tree.first[node], tree.branches[node] = LEAF, 0, 0
     tree.threshold[node] = tree.weight[node] = 0.0
-    for label in range(tree.counts.shape[1]):
-        tree.counts[node, label] = 0.0
-    for code in range(tree.routes.shape[1]):
-        tree.routes[node, code] = 0
+    tree.counts[node].fill(0.0)
+    tree.routes[node].fill(0)
 
 
 @inner
 def _count_branches(cases: Cases, node: int, tree: Tree, weights: Floats, work: _Work) -> int:
-    """Fill in the children's counts and stretches, and return where the last stretch ends."""
+    """Fills in the children's counts and stretches, and returns where the last stretch ends."""
     first, branches = tree.first[node], tree.branches[node]
     rows = work.rows[0][work.start[node] : work.end[node]]
     for branch in range(branches):
@@ -183,8 +175,8 @@ def _count_branches(cases: Cases, node: int, tree: Tree, weights: Floats, work: 
 
 
 @inner
-def _deal(node: int, tree: Tree, weights: Floats, work: _Work) -> None:
-    """Replace the node's stretch of each feature's order by its children's."""
+def _partition(node: int, tree: Tree, weights: Floats, work: _Work) -> None:
+    """Replaces the node's stretch of each feature's order by its children's."""
     first, branches, start = tree.first[node], tree.branches[node], work.start[node]
     spare, side, cursor = work.spare[: work.end[node] - start], work.side, work.cursor
     for slot in range(len(work.features)):
@@ -208,11 +200,11 @@ def _deal(node: int, tree: Tree, weights: Floats, work: _Work) -> None:
     for branch in range(branches):
         for place in range(work.start[first + branch], work.end[first + branch]):
             row = work.rows[0, place]
-            work.held[place] = weights[row] * (work.shares[branch] if side[row] == MISSING else 1.0)
+            work.row_weights[place] = weights[row] * (work.shares[branch] if side[row] == MISSING else 1.0)
 
 
 @inner
-def _plant(cases: Cases, weights: Floats, root: int, tree: Tree, work: _Work) -> None:
+def _make_root(cases: Cases, weights: Floats, root: int, tree: Tree, work: _Work) -> None:
     _make_leaf(tree, root)
     for row in range(len(weights)):
         tree.weight[root] += weights[row]
@@ -224,14 +216,15 @@ def _plant(cases: Cases, weights: Floats, root: int, tree: Tree, work: _Work) ->
             work.rows[slot, end] = row
             end += weights[row] > 0
     for place in range(end):
-        work.held[place] = weights[work.rows[0, place]]
+        work.row_weights[place] = weights[work.rows[0, place]]
     work.start[root], work.end[root], work.depth[root] = 0, end, 0
 
 
 @kernel
 def _grow(cases: Cases, weights: Floats, growth: Growth, tree: Tree, tests: Tests, work: _Work) -> int:
+    """Grows the tree depth first, and returns its number of nodes, or ``_NO_ROOM``."""
     work.waiting[0] = 0
-    _plant(cases, weights, work.waiting[0], tree, work)
+    _make_root(cases, weights, work.waiting[0], tree, work)
     size = waiting = 1
     while waiting:
         waiting -= 1
@@ -239,7 +232,7 @@ def _grow(cases: Cases, weights: Floats, growth: Growth, tree: Tree, tests: Test
         if not _may_split(tree, node, work.depth[node], growth):
             continue
         for place in range(work.start[node], work.end[node]):
-            tests.weights[work.rows[0, place]] = work.held[place]
+            tests.weights[work.rows[0, place]] = work.row_weights[place]
         _test_features(cases, node, growth, tree, tests, work)
         if growth.gini:
             feature = _highest_gain(work.features, tests)
@@ -254,7 +247,7 @@ def _grow(cases: Cases, weights: Floats, growth: Growth, tree: Tree, tests: Test
         tree.threshold[node] = tests.threshold[feature]
         for code in range(cases.levels[feature]):
             tree.routes[node, code] = tests.routes[feature, code]
-        if _count_branches(cases, node, tree, tests.weights, work) > len(work.held):
+        if _count_branches(cases, node, tree, tests.weights, work) > len(work.row_weights):
             return _NO_ROOM
         before = waiting
         for child in range(size, size + branches):
@@ -262,6 +255,6 @@ def _grow(cases: Cases, weights: Floats, growth: Growth, tree: Tree, tests: Test
                 work.waiting[waiting] = child
                 waiting += 1
         if waiting > before:
-            _deal(node, tree, tests.weights, work)
+            _partition(node, tree, tests.weights, work)
         size += branches
     return size

@@ -15,7 +15,9 @@ from playtype.learners.coding import MAX_TEXTS, Cases, Rows
 from playtype.learners.jit import inlined, inner
 from playtype.learners.trees.tree import Routes
 
-TINY = 1e-9
+TINY = 1e-9  # weights or impurities that differ by less are equal
+_SIDE_SHARE = 0.1  # C5.0 wants this share of an average class's weight on each side of a cut,
+_SIDE_CAP = 25.0  # but never asks for more than this
 
 
 class Growth(NamedTuple):
@@ -28,10 +30,10 @@ class Growth(NamedTuple):
     """The least weight of a node that is split."""
     max_depth: int = 2**31
     subsets: bool = True
-    bar: bool = True
+    above_average: bool = True
     """Choose only among tests whose gain is at least the average."""
-    slide: float = 0.0
-    """How far that bar has moved from the average to one based on the number of features: 0 to 1."""
+    mdl_share: float = 0.0
+    """How far that minimum has moved from the average to the cost of naming a feature (MDL): 0 to 1."""
     many_values: float = math.inf
     """A text feature with this many values is left out of the average."""
 
@@ -52,6 +54,7 @@ class Tests(NamedTuple):
     known: Floats
     """By class: the weight that has a value for the feature."""
     left: Floats
+    """By class: the weight on the first branch."""
     table: Floats
     """By code and class: the weight."""
     sizes: Floats
@@ -65,38 +68,38 @@ class Tests(NamedTuple):
 
 
 @cache
-def _constants() -> tuple[Floats, Floats]:
+def _lookup_tables() -> tuple[Floats, Floats]:
+    """Returns ``Tests.logs`` and ``Tests.partitions``, from the recurrence of the Stirling numbers."""
     whole = np.arange(1.0, 2**17)
     ways = np.full((MAX_TEXTS + 2, MAX_TEXTS + 2), -np.inf)
     ways[0, 0] = 0
+    log_groups = np.log2(whole[: len(ways) - 1])
     for values in range(1, len(ways)):
-        ways[values, 1:] = np.logaddexp2(
-            np.log2(whole[: len(ways) - 1]) + ways[values - 1, 1:], ways[values - 1, :-1]
-        )
+        ways[values, 1:] = np.logaddexp2(log_groups + ways[values - 1, 1:], ways[values - 1, :-1])
     return np.append(0.0, whole * np.log2(whole)), ways
 
 
 def blank_tests(cases: Cases, codes: int) -> Tests:
     features, count = cases.values.shape
-    gain, split_information, threshold = np.empty((3, features))
-    known, left = np.empty((2, cases.classes))
+    logs, partitions = _lookup_tables()
     return Tests(
-        gain,
-        split_information,
-        threshold,
-        np.empty(features, np.int64),
-        np.empty((features, codes), np.int8),
-        np.empty(count),
-        np.empty(count),
-        np.empty(count, np.uint32),
-        np.empty(count),
-        known,
-        left,
-        np.empty((codes, cases.classes)),
-        np.empty(codes),
-        np.empty(codes, np.int64),
-        np.empty((codes, codes)),
-        *_constants(),
+        gain=np.empty(features),
+        split_information=np.empty(features),
+        threshold=np.empty(features),
+        branches=np.empty(features, np.int64),
+        routes=np.empty((features, codes), np.int8),
+        weights=np.empty(count),
+        sorted_values=np.empty(count),
+        sorted_labels=np.empty(count, np.uint32),
+        sorted_weights=np.empty(count),
+        known=np.empty(cases.classes),
+        left=np.empty(cases.classes),
+        table=np.empty((codes, cases.classes)),
+        sizes=np.empty(codes),
+        groups=np.empty(codes, np.int64),
+        losses=np.empty((codes, codes)),
+        logs=logs,
+        partitions=partitions,
     )
 
 
@@ -120,7 +123,7 @@ def _from_terms(total: float, terms: float, gini: bool, logs: Floats) -> float:
 
 @inner
 def impurity_of(counts: Floats, others: Floats, sign: float, gini: bool, logs: Floats) -> float:
-    """The impurity of ``counts + sign * others``."""
+    """Returns the impurity of ``counts + sign * others``."""
     total = terms = 0.0
     for label in range(len(counts)):
         count = counts[label] + sign * others[label]
@@ -131,36 +134,35 @@ def impurity_of(counts: Floats, others: Floats, sign: float, gini: bool, logs: F
 
 @inner
 def information_of(branch_terms: float, known: float, weight: float, logs: Floats) -> float:
-    """The entropy of the branches' weights, with the unknown cases as one more branch."""
+    """Returns the split information: the entropy of the branches, with the unknown cases as one more."""
     return (n_log_n(weight, logs) - branch_terms - n_log_n(weight - known, logs)) / weight
 
 
 @inner
-def cut_number(
+def find_threshold(
     cases: Cases, feature: int, rows: Rows, known: float, weight: float, growth: Growth, tests: Tests
 ) -> None:
-    """Find the best threshold. ``rows`` are the cases that have a value, in its order."""
-    values, labels, weights, left = tests.sorted_values, tests.sorted_labels, tests.sorted_weights, tests.left
+    """Records a numeric feature's best cut in ``tests``. ``rows`` are the cases with a value, in order."""
+    values, labels, weights = tests.sorted_values, tests.sorted_labels, tests.sorted_weights
     # Gathered first, so that the cache misses overlap instead of each waiting on a mispredicted branch.
     column, count = cases.values[feature], len(rows)
     for place in range(count):
         row = np.uint32(rows[place])
         values[place], labels[place], weights[place] = column[row], cases.labels[row], tests.weights[row]
-    gini, logs = growth.gini, tests.logs
-    least = (
-        growth.min_cases if gini else max(growth.min_cases, min(25.0, 0.1 * known / cases.classes))
-    ) - TINY
-    for label in range(cases.classes):
-        left[label] = 0.0
+    gini, logs, left = growth.gini, tests.logs, tests.left
+    min_side = growth.min_cases - TINY
+    if not gini:
+        min_side = max(min_side, min(_SIDE_CAP, _SIDE_SHARE * known / cases.classes) - TINY)
+    left.fill(0.0)
     best, best_place, best_below = math.inf, -1, 0.0
     below, cuts, tied = 0.0, 0, False
     for place in range(count - 1):
         left[labels[place]] += weights[place]
         below += weights[place]
         after_tie, tied = tied, values[place] == values[place + 1]
-        if tied or below < least:
+        if tied or below < min_side:
             continue
-        if known - below < least:
+        if known - below < min_side:
             break
         cuts += 1
         # Only the first or last cut can be best from inside a run of one class (Fayyad and Irani).
@@ -172,7 +174,7 @@ def cut_number(
             and not after_tie
             and place + 2 < count
             and values[place + 2] != values[place + 1]
-            and known - below - weights[place + 1] >= least
+            and known - below - weights[place + 1] >= min_side
         ):
             continue
         lower = upper = 0.0

@@ -1,12 +1,13 @@
 """A decision tree as arrays, and sending cases down it."""
 
+import math
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from playtype.common.arrays import Floats, Ints
-from playtype.learners.jit import inner, kernel
+from playtype.learners.jit import inlined, inner, kernel
 
 LEAF = -1
 MISSING = -1
@@ -36,8 +37,9 @@ class Tree(NamedTuple):
         return cls(feature, np.empty(nodes), routes, first, branches, counts, np.empty(nodes))
 
     def children(self, node: int) -> range:
-        """Empty for a leaf."""
-        return range(self.first[node], self.first[node] + self.branches[node] * (self.feature[node] != LEAF))
+        if self.feature[node] == LEAF:
+            return range(0)
+        return range(self.first[node], self.first[node] + self.branches[node])
 
     @property
     def leaves(self) -> int:
@@ -49,18 +51,25 @@ class Tree(NamedTuple):
         return np.unique(self.feature[self.feature != LEAF])
 
 
+@inlined
+def children_of(tree: Tree, node: int) -> range:
+    """Returns the children of a node that is not a leaf. Kernels cannot call ``Tree.children``."""
+    return range(tree.first[node], tree.first[node] + tree.branches[node])
+
+
 @inner
 def branch_of(tree: Tree, node: int, value: float) -> int:
-    if value != value:
+    """Returns the branch that a value takes at a node, or ``MISSING``."""
+    if math.isnan(value):
         return MISSING
-    if tree.threshold[node] != tree.threshold[node]:
+    if math.isnan(tree.threshold[node]):
         return int(tree.routes[node, int(value)])
     return 1 if value > tree.threshold[node] else 0
 
 
 @inner
 def leaf_errors(counts: Floats, node: int) -> float:
-    """The weight that a node would get wrong as a leaf."""
+    """Returns the weight that a node would get wrong as a leaf."""
     total = most = 0.0
     for label in range(counts.shape[1]):
         total += counts[node, label]
@@ -70,7 +79,7 @@ def leaf_errors(counts: Floats, node: int) -> float:
 
 @inner
 def descend(tree: Tree, values: Floats, case: int, nodes: Ints, shares: Floats) -> int:
-    """List the nodes that a case reaches from ``nodes[0]``, with the share of it that reaches each."""
+    """Lists the nodes that a case reaches from ``nodes[0]``, with the share of it that reaches each."""
     done, count = 0, 1
     while done < count:
         node, share = nodes[done], shares[done]
@@ -82,7 +91,7 @@ def descend(tree: Tree, values: Floats, case: int, nodes: Ints, shares: Floats) 
             nodes[count], shares[count] = tree.first[node] + branch, share
             count += 1
             continue
-        for child in range(tree.first[node], tree.first[node] + tree.branches[node]):
+        for child in children_of(tree, node):
             if tree.weight[child] > 0:
                 nodes[count], shares[count] = child, share * tree.weight[child] / tree.weight[node]
                 count += 1
@@ -91,14 +100,14 @@ def descend(tree: Tree, values: Floats, case: int, nodes: Ints, shares: Floats) 
 
 @kernel
 def list_subtree(tree: Tree, nodes: Ints) -> int:
-    """List the nodes from ``nodes[0]`` down, level by level."""
+    """Lists the nodes from ``nodes[0]`` down, level by level, and returns how many there are."""
     done, count = 0, 1
     while done < count:
         node = nodes[done]
         done += 1
         if tree.feature[node] != LEAF:
-            for branch in range(tree.branches[node]):
-                nodes[count] = tree.first[node] + branch
+            for child in children_of(tree, node):
+                nodes[count] = child
                 count += 1
     return count
 
@@ -113,8 +122,7 @@ def _add_leaves(tree: Tree, values: Floats, nodes: Ints, shares: Floats, totals:
                 continue
             if tree.weight[node] <= 0:
                 # No training case came this way, so the parent answers.
-                for earlier in range(step):
-                    above = nodes[earlier]
+                for above in nodes[:step]:
                     if tree.feature[above] != LEAF and 0 <= node - tree.first[above] < tree.branches[above]:
                         node = above
                         break
@@ -123,7 +131,7 @@ def _add_leaves(tree: Tree, values: Floats, nodes: Ints, shares: Floats, totals:
 
 
 def class_shares(tree: Tree, values: Floats) -> Floats:
-    """Each case's class proportions. A missing value follows every branch, as the training cases divided."""
+    """Returns each case's class proportions. A missing value follows every branch, by training weight."""
     totals = np.zeros((values.shape[1], tree.counts.shape[1]))
     nodes = len(tree.feature)
     values = np.require(values, np.float64, ["C", "W"])
@@ -132,7 +140,7 @@ def class_shares(tree: Tree, values: Floats) -> Floats:
 
 
 def compacted(tree: Tree) -> Tree:
-    """The tree without the nodes that pruning has cut off."""
+    """Returns the tree without the nodes that pruning has cut off."""
     nodes = np.zeros(len(tree.feature), np.int64)
     nodes = nodes[: list_subtree(tree, nodes)]
     kept = Tree._make(column[nodes] for column in tree)

@@ -10,12 +10,13 @@ from playtype.common.arrays import Flags, Floats, Ints
 from playtype.learners.jit import inner, kernel
 
 Gradients = NDArray[np.complex128]
-"""Slopes and curvatures travel as complex numbers, which makes adding both a single instruction."""
+"""Each case's gradient and curvature as one complex number, so that a single instruction adds both."""
 
 QUANTILES = 128
+_MAX_EDGED_CLASSES = QUANTILES // 2 - 2  # each adds two cuts, and a bin's number must fit in a byte
 _EMPTY = 1e-7
 """Less curvature than any one case has, but more than rounding leaves in an empty bin."""
-UP_TO, ABOVE, AMONG, ABSENT, PRESENT = range(5)
+UP_TO, ABOVE, AMONG, MISSING, PRESENT = range(5)
 
 
 class Test(NamedTuple):
@@ -49,9 +50,10 @@ class Bins(NamedTuple):
             missing = np.isnan(column)
             known = column[~missing]
             if not levels[feature]:
-                known = _bin(known, labels[~missing], weights[~missing])
+                known = _assign_bins(known, labels[~missing], weights[~missing])
                 sizes[feature] = known.max(initial=0) + 2
-            codes[feature, missing], codes[feature, ~missing] = sizes[feature] - 1, known
+            codes[feature, missing] = sizes[feature] - 1
+            codes[feature, ~missing] = known
         offsets = np.append(0, sizes.cumsum())
         commonest = np.array([np.bincount(column).argmax() for column in codes])
         by_case = np.ascontiguousarray(codes.T)
@@ -63,7 +65,7 @@ class Bins(NamedTuple):
         return int(self.offsets[feature + 1] - self.offsets[feature] - 1)
 
     def passing(self, test: Test) -> Flags:
-        """For each case, whether it passes the test."""
+        """Returns whether each case passes the test."""
         codes: NDArray[np.uint8] = self.codes[test.feature]
         missing = self.missing_bin(test.feature)
         if test.kind == AMONG:
@@ -74,26 +76,27 @@ class Bins(NamedTuple):
             return codes <= test.cut
         if test.kind == ABOVE:
             return (codes > test.cut) & (codes < missing)
-        return codes >= missing if test.kind == ABSENT else codes < missing
+        return codes >= missing if test.kind == MISSING else codes < missing
 
 
-def _bin(known: Floats, labels: Ints, weights: Floats) -> Ints:
+def _assign_bins(known: Floats, labels: Ints, weights: Floats) -> Ints:
     distinct, ranks = np.unique(known, return_inverse=True)
     if len(distinct) <= QUANTILES:
         return ranks
     # Weighted quantiles, so that a rare class gets its share of the cuts.
     mass = np.bincount(ranks, weights)
-    opens = np.diff(((mass.cumsum() - mass / 2) * (QUANTILES / mass.sum())).astype(np.int64), prepend=0) > 0
+    quantile = ((mass.cumsum() - mass / 2) * (QUANTILES / mass.sum())).astype(np.int64)
+    starts_bin = np.diff(quantile, prepend=0) > 0
     # Cuts at the ends of each class's range too, so that a sharp border is found exactly.
-    for label in np.flatnonzero(np.bincount(labels))[: QUANTILES // 2 - 2]:
+    for label in np.flatnonzero(np.bincount(labels))[:_MAX_EDGED_CLASSES]:
         own = ranks[labels == label]
-        opens[[own.min(), (own.max() + 1) % len(opens)]] = True
-    opens[0] = False
-    bins: Ints = opens.cumsum()[ranks]
+        starts_bin[[own.min(), (own.max() + 1) % len(starts_bin)]] = True
+    starts_bin[0] = False
+    bins: Ints = starts_bin.cumsum()[ranks]
     return bins
 
 
-class Best(NamedTuple):
+class BestTests(NamedTuple):
     """Each feature's best test, and the histograms that they come from."""
 
     gain: Floats
@@ -117,7 +120,7 @@ class Best(NamedTuple):
         return Test(feature, kind, codes=tuple(np.flatnonzero(chosen).tolist()))
 
 
-class Goal(NamedTuple):
+class Objective(NamedTuple):
     curvature: float
     """Of all the cases, covered or not."""
     ridge: float
@@ -126,82 +129,79 @@ class Goal(NamedTuple):
 
 
 @inner
-def _gain(sums: complex, goal: Goal) -> float:
-    """The fall in loss from one Newton step on a rule's weight and its class's starting score."""
-    slope = max(sums.real, 0.0)
-    return slope * slope / (2 * (sums.imag * (1 - sums.imag / goal.curvature) + goal.ridge))
+def _gain(sums: complex, objective: Objective) -> float:
+    """Returns the fall in loss from one Newton step on a rule's weight and its class's starting score."""
+    gradient = max(sums.real, 0.0)
+    return gradient * gradient / (2 * (sums.imag * (1 - sums.imag / objective.curvature) + objective.ridge))
 
 
 @inner
-def _best_threshold(feature: int, cells: Gradients, known: complex, goal: Goal, best: Best) -> None:
+def _best_cut(feature: int, cells: Gradients, known: complex, objective: Objective, best: BestTests) -> None:
     below, previous, top = 0j, -1, best.gain[feature]
-    for place in range(len(cells) - 1):
+    for place in range(len(cells)):
         if cells[place].imag <= _EMPTY:
             continue
         if previous >= 0:
-            up_to, above = _gain(below, goal), _gain(known - below, goal)
+            up_to, above = _gain(below, objective), _gain(known - below, objective)
             if max(up_to, above) > top:
                 top = max(up_to, above)
+                best.kind[feature] = UP_TO if up_to > above else ABOVE
                 # Halfway across the bins that the rule's other conditions leave empty.
-                best.kind[feature], best.cut[feature] = (
-                    UP_TO if up_to > above else ABOVE,
-                    (previous + place - 1) // 2,
-                )
+                best.cut[feature] = (previous + place - 1) // 2
         below += cells[place]
         previous = place
     best.gain[feature] = top
 
 
 @inner
-def _best_subset(feature: int, cells: Gradients, chosen: Flags, goal: Goal, best: Best) -> None:
+def _best_codes(feature: int, cells: Gradients, chosen: Flags, objective: Objective, best: BestTests) -> None:
+    """Tries each set of the codes whose Newton step, gradient over curvature, is at least some code's."""
     present = 0
-    for code in range(len(cells) - 1):
-        present += cells[code].imag > _EMPTY
-    for pivot in range(len(cells) - 1):
-        if cells[pivot].imag <= _EMPTY:
+    for cell in cells:
+        present += cell.imag > _EMPTY
+    for pivot in cells:
+        if pivot.imag <= _EMPTY:
             continue
-        bar, sums, count = cells[pivot].real / cells[pivot].imag, 0j, 0
-        for code in range(len(cells) - 1):
-            if cells[code].imag > _EMPTY and cells[code].real / cells[code].imag >= bar:
-                sums += cells[code]
+        min_step = pivot.real / pivot.imag
+        sums, count = 0j, 0
+        for cell in cells:
+            if cell.imag > _EMPTY and cell.real / cell.imag >= min_step:
+                sums += cell
                 count += 1
-        gain = _gain(sums, goal) - goal.value_cost * (min(count, present - count) - 1)
+        gain = _gain(sums, objective) - objective.value_cost * (min(count, present - count) - 1)
         if count < present and gain > best.gain[feature]:
             best.gain[feature], best.kind[feature] = gain, AMONG
             # Values that no case here has go with the longer list, so that the shorter one is printed.
-            for code in range(len(cells) - 1):
-                seen = cells[code].imag > _EMPTY
-                chosen[code] = cells[code].real / cells[code].imag >= bar if seen else 2 * count > present
+            for code, cell in enumerate(cells):
+                seen = cell.imag > _EMPTY
+                chosen[code] = cell.real / cell.imag >= min_step if seen else 2 * count > present
 
 
 @kernel
-def scan(bins: Bins, covered: Flags, pulls: Gradients, goal: Goal, best: Best) -> float:
-    """Find each feature's best further test of the covered cases. Returns the gain with no further test."""
+def scan(bins: Bins, covered: Flags, gradients: Gradients, objective: Objective, best: BestTests) -> float:
+    """Finds each feature's best further test of the covered cases, and returns the gain without one."""
     histogram, total = best.histogram, 0j
-    for place in range(len(histogram)):
-        histogram[place] = 0j
+    histogram.fill(0j)
     for case in range(len(covered)):
         if covered[case]:
-            pull = pulls[case]
-            total += pull
+            gradient = gradients[case]
+            total += gradient
             for entry in bins.entries[bins.row_starts[case] : bins.row_starts[case + 1]]:
-                histogram[entry] += pull
+                histogram[entry] += gradient
     for feature in range(len(bins.text)):
         start, end = bins.offsets[feature], bins.offsets[feature + 1]
         cells, rest = histogram[start:end], total
         for cell in cells:
             rest -= cell
         cells[bins.commonest[feature]] = rest
-        missing = cells[len(cells) - 1]
+        missing = cells[-1]
         best.gain[feature], best.cut[feature] = -math.inf, 0
         if missing.imag > _EMPTY and (total - missing).imag > _EMPTY:
-            absent, present = _gain(missing, goal), _gain(total - missing, goal)
-            best.gain[feature], best.kind[feature] = (
-                max(absent, present),
-                ABSENT if absent > present else PRESENT,
-            )
+            absent, present = _gain(missing, objective), _gain(total - missing, objective)
+            best.gain[feature] = max(absent, present)
+            best.kind[feature] = MISSING if absent > present else PRESENT
         if bins.text[feature]:
-            _best_subset(feature, cells, best.chosen[start:end], goal, best)
+            _best_codes(feature, cells[:-1], best.chosen[start:end], objective, best)
         else:
-            _best_threshold(feature, cells, total - missing, goal, best)
-    return _gain(total, goal)
+            _best_cut(feature, cells[:-1], total - missing, objective, best)
+    return _gain(total, objective)

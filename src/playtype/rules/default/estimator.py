@@ -1,6 +1,6 @@
 """The default rule learner as a scikit-learn estimator."""
 
-from numbers import Integral
+from dataclasses import dataclass
 from typing import Any, Self
 
 from scipy.special import softmax
@@ -8,17 +8,19 @@ from scipy.special import softmax
 from playtype.common.arrays import Floats
 from playtype.common.errors import PlaytypeError
 from playtype.common.parallel import one_thread_each
-from playtype.learners.base import TableClassifier, require
+from playtype.learners.base import TableClassifier, require_count
 from playtype.rules.default.compact_rules import compact_rules
 from playtype.rules.matching import class_scores
 from playtype.rules.samples import Sample
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class RuleSetClassifier(TableClassifier):
     """A few weighted if-then rules, fitted for balanced accuracy.
 
     Each class has a starting score, each rule that fires adds its weight to its class, and the highest
-    score wins. Nothing is drawn at random.
+    score wins. Nothing is drawn at random. The model is a rule ensemble (Friedman and Popescu, 2008), but the
+    search for its rules is playtype's own.
 
     Args:
         max_conditions: The most conditions in all the rules together. By default a condition is kept only
@@ -37,12 +39,12 @@ class RuleSetClassifier(TableClassifier):
         if hours <= 6 then casual
     """
 
-    def __init__(self, *, max_conditions: int | None = None) -> None:
-        self.max_conditions = max_conditions
+    max_conditions: int | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn ``rules_``."""
-        check_max_conditions(self.max_conditions)
+        """Learns ``rules_``."""
+        if self.max_conditions is not None:
+            require_count("max_conditions", self.max_conditions)
         values, labels = self._read_training(X, y)
         if len(self.classes_) < 2:
             raise PlaytypeError(f"Rules need two or more classes, but y has one class: {self.classes_[0]}.")
@@ -53,16 +55,7 @@ class RuleSetClassifier(TableClassifier):
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        """The softmax of the scores: the probabilities if all classes were equally common."""
+        """Returns the softmax of the scores: the probabilities if all classes were equally common."""
         table = self._read_table(X)
         shares: Floats = softmax(class_scores(self.rule_set_, table), axis=1)
         return shares
-
-
-def check_max_conditions(limit: object) -> None:
-    require(
-        limit is None or (isinstance(limit, Integral) and int(limit) >= 1),
-        "max_conditions",
-        limit,
-        "a whole number from 1",
-    )

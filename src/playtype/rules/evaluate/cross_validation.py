@@ -1,6 +1,7 @@
 """Cross-validation: judging each player by rules that were learned without them."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,10 +22,9 @@ Each player helps to predict those who help to predict them, so their errors are
 
 
 def held_out_score(labels: Ints, predicted: Ints) -> Score:
-    """The balanced accuracy of cross-validated predictions."""
-    return balanced_accuracy(
-        np.bincount(labels, predicted == labels), np.bincount(labels), CROSS_VALIDATION_SPREAD
-    )
+    """Returns the balanced accuracy of cross-validated predictions, with its interval."""
+    right = np.bincount(labels, predicted == labels)
+    return balanced_accuracy(right, np.bincount(labels), CROSS_VALIDATION_SPREAD)
 
 
 Learner = Callable[[Labelled], RuleSet]
@@ -32,11 +32,17 @@ Judge = Callable[[RuleSet, pd.Index], pd.Series]
 """Gives every player's class, from a rule set and the players that it was learned from."""
 
 
+class HeldOut(NamedTuple):
+    predicted: Ints
+    mean_conditions: float
+
+
 def cross_validate(
     players: Labelled, learner: Learner, advance: Advance = lambda amount: None, judge: Judge | None = None
-) -> tuple[Ints, float]:
-    """Each player's class by rules learned without them, and those rule sets' mean number of conditions."""
-    predicted, conditions = np.empty(len(players.labels), np.int64), 0
+) -> HeldOut:
+    """Predicts each player's class by rules that were learned without them."""
+    predicted = np.empty(len(players.labels), np.int64)
+    conditions = 0
     folds = players.folds()
     rule_sets = ahead(lambda fold: learner(players.only(fold[0])), folds)
     for (train, test), rule_set in zip(folds, rule_sets, strict=True):
@@ -47,4 +53,4 @@ def cross_validate(
             predicted[test] = winners(class_scores(rule_set, players.table[rule_set.features].iloc[test]))
         conditions += count_conditions(rule_set)
         advance(1)
-    return predicted, conditions / FOLDS
+    return HeldOut(predicted, conditions / FOLDS)

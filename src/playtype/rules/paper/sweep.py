@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playtype.common.arrays import Flags, Floats
+from playtype.common.arrays import Flags, Floats, Ints
 from playtype.learners.coding import Cases
-from playtype.learners.kmeans import Centres, Clusters
+from playtype.learners.kmeans import Clusters
 from playtype.learners.rbf import Network
 from playtype.learners.trees.c50 import C50, committee_shares
 from playtype.learners.trees.cart import CART
 from playtype.learners.trees.tree import Tree, class_shares
 from playtype.rules.summary import SettingScore
 
-RUNS = 7
+RUNS = 7  # random splits for each setting, as in the paper
 _TREES: list[tuple[str, str, C50 | CART]] = [
     *(("CART", f"depth {depth}", CART(max_depth=depth)) for depth in range(2, 9)),
     *(("CART", f"top {count} features", CART(top_features=count)) for count in (3, 5, 10, 20)),
@@ -43,62 +43,63 @@ class Trial:
     test_size: int
 
 
-def _splits(count: int, random: np.random.Generator) -> Iterator[Flags]:
-    """The training cases of each run."""
+def _training_sets(count: int, random: np.random.Generator) -> Iterator[Flags]:
+    """Draws two thirds of the cases for each run."""
     for _ in range(RUNS):
         yield random.permutation(count) >= max(1, round(count / 3))
 
 
-def _right(scores: Floats, cases: Cases, train: Flags) -> float:
-    return float(np.mean(scores.argmax(axis=1) == cases.labels[~train]))
+def _accuracy(scores: Floats, labels: Ints) -> float:
+    return float(np.mean(scores.argmax(axis=1) == labels))
 
 
-def _default(cases: Cases, train: Flags) -> float:
-    return float(np.bincount(cases.labels[~train]).max() / np.count_nonzero(~train))
+def default_accuracy(labels: Ints) -> float:
+    """Returns the accuracy of always answering with the commonest class."""
+    return float(np.bincount(labels).max() / len(labels))
 
 
-def _score(learner: str, setting: str, runs: list[tuple[float, float]]) -> SettingScore:
+def _mean_score(learner: str, setting: str, runs: list[tuple[float, float]]) -> SettingScore:
     accuracy, default = np.mean(runs, axis=0).tolist()
     return {"learner": learner, "setting": setting, "accuracy": accuracy, "default": default, "best": False}
 
 
 def sweep_trees(cases: Cases, random: np.random.Generator) -> tuple[list[Trial], list[SettingScore]]:
-    """Every tree that the settings of CART and C5.0 grow. Each boosting trial counts as one."""
+    """Grows the trees of every setting of CART and C5.0. Each boosting trial counts as a tree."""
     trials, scores = [], []
     for learner, setting, grower in _TREES:
         runs, grown = [], []
-        for train in _splits(len(cases.labels), random):
-            trees, unseen = grower.trees(cases, train.astype(np.float64)), cases.values[:, ~train]
-            runs.append((_right(committee_shares(trees, unseen), cases, train), _default(cases, train)))
-            grown += [(tree, _right(class_shares(tree, unseen), cases, train), runs[-1][1]) for tree in trees]
-        scores.append(_score(learner, setting, runs))
-        sizes = int(train.sum()), int((~train).sum())
-        trials += [Trial(*result, scores[-1]["accuracy"], *sizes) for result in grown]
+        for train in _training_sets(len(cases.labels), random):
+            trees = grower.trees(cases, train.astype(np.float64))
+            unseen, labels = cases.values[:, ~train], cases.labels[~train]
+            default = default_accuracy(labels)
+            runs.append((_accuracy(committee_shares(trees, unseen), labels), default))
+            grown += [(tree, _accuracy(class_shares(tree, unseen), labels), default) for tree in trees]
+        scores.append(_mean_score(learner, setting, runs))
+        trials += [Trial(*result, scores[-1]["accuracy"], int(train.sum()), len(labels)) for result in grown]
     return trials, scores
 
 
 def sweep_others(cases: Cases, random: np.random.Generator) -> list[SettingScore]:
-    """The RBF network and k-means. They yield no rules, and are run only to be compared."""
+    """Scores every setting of the RBF network and k-means. They yield no rules, and are only compared."""
     scores = []
     for learner, setting, count, kind in _BY_DISTANCE:
         runs = []
-        for train in _splits(len(cases.labels), random):
-            values = cases.values[:, train]
-            centres = Centres.of(values, cases.levels, count, int(random.integers(2**31)))
-            model = kind.of(centres, values, np.eye(cases.classes)[cases.labels[train]])
-            runs.append((_right(model.scores(cases.values[:, ~train]), cases, train), _default(cases, train)))
-        scores.append(_score(learner, setting, runs))
+        for train in _training_sets(len(cases.labels), random):
+            values, targets = cases.values[:, train], np.eye(cases.classes)[cases.labels[train]]
+            model = kind.fit(values, cases.levels, targets, count, int(random.integers(2**31)))
+            unseen, labels = cases.values[:, ~train], cases.labels[~train]
+            runs.append((_accuracy(model.scores(unseen), labels), default_accuracy(labels)))
+        scores.append(_mean_score(learner, setting, runs))
     return scores
 
 
-def averaged(sweeps: list[list[SettingScore]]) -> list[SettingScore]:
-    """The mean of several targets' sweeps, with each learner's best setting marked."""
-    scores = [
-        _score(same[0]["learner"], same[0]["setting"], [(one["accuracy"], one["default"]) for one in same])
-        for same in zip(*sweeps, strict=True)
-    ]
+def average_sweeps(sweeps: list[list[SettingScore]]) -> list[SettingScore]:
+    """Averages several targets' sweeps, and marks each learner's best setting."""
+    scores = []
+    for same_setting in zip(*sweeps, strict=True):
+        runs = [(score["accuracy"], score["default"]) for score in same_setting]
+        scores.append(_mean_score(same_setting[0]["learner"], same_setting[0]["setting"], runs))
     for learner in {score["learner"] for score in scores}:
-        max((score for score in scores if score["learner"] == learner), key=lambda score: score["accuracy"])[
-            "best"
-        ] = True
+        own = [score for score in scores if score["learner"] == learner]
+        max(own, key=lambda score: score["accuracy"])["best"] = True
     return scores
