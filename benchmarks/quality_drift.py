@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from harness import SHARED
 
-from playtype.analysis.drift.detection import drift
+from playtype.analysis.drift.detection import detect_drift
 from playtype.analysis.drift.training_folder import Training
 from playtype.features.tables import FeatureInfo
 from playtype.model.classifier import compile_model
@@ -23,12 +23,14 @@ from playtype.rules.matching import class_scores, fires, winners
 
 TABLES = SHARED / "data/tables"
 REASONS = (("speed",), ("jumps", "aim"), ("hints",))
-NOISE = 16
+NOISE_FEATURES = 16
 
 
 def simulated(rng, players, noise=0.1, broken=None):
-    """Features and labels. A ``broken`` reason no longer makes anyone an A."""
-    table = pd.DataFrame(rng.lognormal(size=(players, NOISE)), columns=[f"noise{n}" for n in range(NOISE)])
+    """Returns features and labels. A ``broken`` reason no longer makes anyone an A."""
+    table = pd.DataFrame(
+        rng.lognormal(size=(players, NOISE_FEATURES)), columns=[f"noise{n}" for n in range(NOISE_FEATURES)]
+    )
     table = table.assign(
         speed=rng.normal(size=players),
         jumps=rng.poisson(4, players).astype(float),
@@ -59,32 +61,28 @@ class Trained:
 
     def drift(self, table, labels):
         values = table[self.rules.features]
-        return drift(self.model, self.training, values, self.verdicts(table), self.known(labels), 0)
+        return detect_drift(self.model, self.training, values, self.verdicts(table), self.known(labels), 0)
 
     def rests_on(self, number, reason):
         return any(test.feature in REASONS[reason] for test in self.rules.rules[number - 1].conditions)
 
 
 def undrifted(rng, repeats):
-    """Each case's name, and what was found in each of its batches."""
-    cases = [
-        (60, 40, 0.1),
-        (60, 2000, 0.1),
-        (300, 300, 0.1),
-        (300, 5000, 0.25),
-        (300, 2000, 0.5),
-        (2000, 2000, 0.1),
+    """Yields each case's name, and what was found in each of its batches."""
+    cases = [  # The method, the players in training and in a batch, and the share of labels flipped.
+        ("default", 60, 40, 0.1),
+        ("default", 60, 2000, 0.1),
+        ("default", 300, 300, 0.1),
+        ("default", 300, 5000, 0.25),
+        ("default", 300, 2000, 0.5),
+        ("default", 2000, 2000, 0.1),
+        ("paper", 100, 1000, 0.25),
     ]
-    for method, (trained_on, batch, noise) in [
-        *(("default", case) for case in cases),
-        ("paper", (100, 1000, 0.25)),
-    ]:
+    for method, trained_on, batch, noise in cases:
         models = [Trained(*simulated(rng, trained_on, noise), method) for _ in range(repeats)]
         found = [model.drift(*simulated(rng, batch, noise)) for model in models for _ in range(4)]
-        yield (
-            f"Simulated, {method} method: {trained_on} then {batch} players, {noise:.0%} of labels flipped",
-            found,
-        )
+        name = f"Simulated, {method} method: {trained_on} then {batch} players, {noise:.0%} of labels flipped"
+        yield name, found
     found = []
     for path in sorted(TABLES.glob("*.csv")):
         table = pd.read_csv(path).drop(columns="fold")
@@ -101,6 +99,7 @@ def undrifted(rng, repeats):
 
 
 def planted(rng, repeats, players):
+    """Counts how often each kind of planted drift is found and rightly named."""
     counts = Counter()
     for _ in range(repeats):
         model = Trained(*simulated(rng, players))
@@ -121,18 +120,17 @@ def planted(rng, repeats, players):
         table, labels = simulated(rng, players)
         found = model.drift(table.assign(speed=table["speed"] + 0.5), labels)
         counts["moved"] += 1
-        counts["only it is named"] += [each["name"] for each in found["features"] if each["drifted"]] == [
-            "speed"
-        ]
+        drifted = [each["name"] for each in found["features"] if each["drifted"]]
+        counts["only it is named"] += drifted == ["speed"]
     return counts
 
 
 def main(repeats=7, seed=0):
     logging.getLogger("playtype").setLevel(logging.ERROR)
-    rng, claims, batches = np.random.default_rng(seed), 0, 0
-    print(
-        "\nBatches that have not drifted\n\n| | Batches | Drift claimed | A rule named |\n|---|---|---|---|"
-    )
+    rng = np.random.default_rng(seed)
+    claims = batches = 0
+    print("\nBatches that have not drifted\n")
+    print("| | Batches | Drift claimed | A rule named |\n|---|---|---|---|")
     for name, found in undrifted(rng, repeats):
         claimed = sum(each["found"] for each in found)
         named = sum(any(rule["fallen"] for rule in each["rules"]) or bool(each["weakened"]) for each in found)
@@ -141,10 +139,8 @@ def main(repeats=7, seed=0):
     print(f"| All | {batches} | {claims} ({claims / batches:.1%}) | |")
     sizes = (150, 400, 1500)
     counts = [planted(rng, repeats, players) for players in sizes]
-    print(
-        f"\nPlanted drift (simulated)\n\n| Players in each sample | {' | '.join(map(str, sizes))} |"
-        "\n|---|---|---|---|"
-    )
+    print("\nPlanted drift (simulated)\n")
+    print(f"| Players in each sample | {' | '.join(map(str, sizes))} |\n|---|---|---|---|")
     for change, tried, outcomes in (
         ("One rule is made wrong for half its players", "moved", ["it is named first"]),
         ("One reason stops mattering", "broken", ["drift is found", "a rule is named", "all named test it"]),

@@ -9,8 +9,8 @@ from commands import playtype
 from scipy import stats
 
 from playtype import PlaytypeError, Study, load_model, validate
-from playtype.analysis.drift.detection import drift
-from playtype.analysis.drift.shifts import shift
+from playtype.analysis.drift.detection import detect_drift
+from playtype.analysis.drift.shifts import measure_shift
 from playtype.analysis.drift.training_folder import Training
 from playtype.rules.matching import fires
 
@@ -32,7 +32,7 @@ def compare(before, after, judge=THREE_RULES, candidates=3):
 
     training = Training(*before, pd.Series(verdicts(before[0])), {}, candidates, [])
     table, labels = after
-    found = drift(
+    found = detect_drift(
         judge.classifier, training, table[judge.file.rule_set.features], pd.Series(verdicts(table)), labels, 0
     )
     assert json.loads(json.dumps(found, allow_nan=False)) == found
@@ -58,6 +58,14 @@ def test_a_moved_feature_is_named_with_its_rules_and_needs_no_labels():
     assert [(each["name"], each["rules"]) for each in found["features"] if each["drifted"]] == [("a", [1, 3])]
     assert found["verdicts"]["drifted"]
     assert found["labels"] is found["rules"][0]["p"] is None
+
+
+@pytest.mark.parametrize(("every", "said"), [(2, "“missing” went from 0% to 50%"), (100, "its median went")])
+def test_a_shift_is_told_by_its_median_unless_it_is_mostly_in_what_is_missing(every, said):
+    table, labels = batch(1)
+    moved = table.assign(a=(table["a"] + 0.7).mask(table.index % every == 0))
+    findings = compare(batch(0), (moved, labels))["findings"]
+    assert any(line.startswith(f"The feature a has drifted: {said}") for line in findings)
 
 
 def test_a_condition_that_weakens_is_named_though_its_rule_still_holds():
@@ -100,17 +108,17 @@ def test_the_luckiest_rule_on_noise_is_not_said_to_have_fallen():
     "change", [lambda x: 2 * x, lambda x: x.mask(x.index % 5 == 0), lambda x: x * np.nan, lambda x: 0 * x]
 )
 def test_changes_in_spread_and_in_what_is_missing(change):
-    found = shift("a", "a", batch(0, 500)[0]["a"], change(batch(1, 500)[0]["a"]), [], 0)
+    found = measure_shift("a", "a", batch(0, 500)[0]["a"], change(batch(1, 500)[0]["a"]), [], 0)
     assert found["p"] < 0.001
     assert sum(found["training"]) == pytest.approx(sum(found["new"])) == 1
 
 
 def test_text_is_compared_by_chi_square_with_rare_values_pooled():
     before, after = pd.Series(["x"] * 60 + ["y"] * 40), pd.Series(["x"] * 30 + ["y"] * 70)
-    found = shift("t", "t", before, after, [], 0)
+    found = measure_shift("t", "t", before, after, [], 0)
     assert found["p"] == pytest.approx(stats.chi2_contingency([[60, 40], [30, 70]], correction=False).pvalue)
     assert found["distance"] == pytest.approx(0.3)
-    assert shift("t", "t", before, after.replace({"x": "z"}).shift(-28), [], 0)["bins"] == [
+    assert measure_shift("t", "t", before, after.replace({"x": "z"}).shift(-28), [], 0)["bins"] == [
         "missing",
         "x",
         "y",

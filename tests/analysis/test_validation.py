@@ -10,7 +10,7 @@ from scipy import stats
 from sklearn import metrics
 
 from playtype import PlaytypeError, Study, validate
-from playtype.analysis.validation.accuracy import accuracy, performance
+from playtype.analysis.validation.accuracy import measure_accuracy, measure_performance
 from playtype.analysis.validation.scatter_plots import Questionnaire
 
 # Cowley et al.'s table: right answers out of 19 Conquerors and 17 others, with their printed total and bias.
@@ -33,7 +33,7 @@ PUBLISHED = {
 def of_36(conquerors, others):
     labels = np.repeat([1, 0], [19, 17])
     right = np.concatenate([np.arange(19) < conquerors, np.arange(17) < others])
-    return accuracy(labels, np.where(right, labels, 1 - labels), 2)
+    return measure_accuracy(labels, np.where(right, labels, 1 - labels), 2)
 
 
 @pytest.mark.parametrize("setting", PUBLISHED)
@@ -67,7 +67,7 @@ def test_published_interval():
 @given(st.lists(st.tuples(st.integers(-1, 2), st.integers(-1, 2)), max_size=40))
 def test_performance_agrees_with_scikit_learn(pairs):
     labels, predicted = np.array([(0, 0), (1, 1), (2, -1), *pairs]).T
-    found, known = performance(labels, predicted, 3), labels >= 0
+    found, known = measure_performance(labels, predicted, 3), labels >= 0
     labels, predicted = labels[known], predicted[known]
     assert (
         found["confusion"] == metrics.confusion_matrix(labels, predicted, labels=[0, 1, 2, -1])[:3].tolist()

@@ -24,7 +24,7 @@ from playtype.study.schema import Hypothesis, StudySettings
 
 
 def check_hypotheses(settings: StudySettings, feature_names: Iterable[str], *, logs: bool = True) -> None:
-    """Refuse a hypothesis, or a ``difficulty``, that names no feature. A ready table has no ``logs``."""
+    """Refuses a hypothesis, or a ``difficulty``, that names no feature. A ready table has no ``logs``."""
     names = set(feature_names)
     features = {split_wide(name)[0] for name in names} - set(PLAYER_COUNTS)
     if logs:
@@ -33,8 +33,9 @@ def check_hypotheses(settings: StudySettings, feature_names: Iterable[str], *, l
         name = hypothesis.feature
         if name not in names and not (logs and split_wide(name)[0] in features):
             raise _unknown_feature(f"Hypothesis {place}", name, names)
-    if logs and (name := settings.analysis.difficulty or "") and name not in features:
-        raise _unknown_feature("analysis.difficulty", name, features)
+    difficulty = settings.analysis.difficulty
+    if logs and difficulty and difficulty not in features:
+        raise _unknown_feature("analysis.difficulty", difficulty, features)
 
 
 def _unknown_feature(place: str, name: str, names: Collection[str]) -> PlaytypeError:
@@ -42,38 +43,34 @@ def _unknown_feature(place: str, name: str, names: Collection[str]) -> PlaytypeE
     return PlaytypeError(f"{place}: there is no feature {name!r}.{hint}")
 
 
-def hypotheses(
-    tables: FeatureTables,
-    labels: pd.Series | None,
-    rule_set: RuleSet | None,
-    settings: StudySettings,
-    discovered: bool,
-) -> Hypotheses | None:
-    if not settings.hypotheses:
-        return None
+def judge_hypotheses(
+    tables: FeatureTables, labels: pd.Series, rules: RuleSet | None, settings: StudySettings, discovered: bool
+) -> Hypotheses:
+    """Tests each hypothesis, its group against all other labelled players, and corrects for their number."""
     values = player_values(tables, {h.feature for h in settings.hypotheses}, settings.features)
-    labels = (pd.Series() if labels is None else labels.reindex(values.index).dropna()).astype(str)
-    groups, tests = sorted(labels.unique()), []
+    labels = labels.reindex(values.index).dropna().astype(str)
+    groups = sorted(labels.unique())
+    tests = []
     for place, hypothesis in enumerate(settings.hypotheses, 1):
-        column, test = values[hypothesis.feature], _untested(hypothesis, tables, rule_set)
+        column = values[hypothesis.feature]
         if column.dtype.kind not in "biuf":
             raise PlaytypeError(f"Hypothesis {place}: {hypothesis.feature!r} holds text. Choose a number.")
+        test = _untested(hypothesis, tables, rules)
         if hypothesis.group in groups:
-            column, inside = column.reindex(labels.index).astype(float), labels == hypothesis.group
-            _compare(
-                test, column[inside].dropna().to_numpy(), column[~inside].dropna().to_numpy(), discovered
-            )
+            known = column.reindex(labels.index).astype(float).dropna()
+            in_group = labels[known.index] == hypothesis.group
+            _compare(test, known[in_group].to_numpy(), known[~in_group].to_numpy(), discovered)
         else:
             test["sentence"] = f"Not tested: {_why_absent(place, hypothesis.group, groups, settings)}."
         tests.append(test)
     tested = [(test, test["p"]) for test in tests if test["p"] is not None]
     for (test, _), corrected in zip(tested, holm([p for _, p in tested]), strict=True):
-        _judge(test, corrected)
+        _conclude(test, corrected)
     return Hypotheses(tests=tests, findings=_findings(tests))
 
 
 def _why_absent(place: int, group: str, groups: list[str], settings: StudySettings) -> str:
-    """Why no player is in a group that the study could rightly name. Any other name is a mistake."""
+    """Says why no player is in a group that the study could rightly name, and refuses any other name."""
     target, hint = settings.players.target, did_you_mean(group, groups)
     if not groups:
         return "the players have no labels or strategies"
@@ -91,7 +88,7 @@ def _why_absent(place: int, group: str, groups: list[str], settings: StudySettin
 def _untested(hypothesis: Hypothesis, tables: FeatureTables, rule_set: RuleSet | None) -> HypothesisTest:
     group, feature, expect = hypothesis.group, hypothesis.feature, hypothesis.expect
     words = tables.info[feature].text if feature in tables.info else feature.replace("_", " ")
-    leanings = _leanings(rule_set, group, feature) if rule_set else {}
+    directions = _rule_directions(rule_set, group, feature) if rule_set else {}
     return HypothesisTest(
         text=hypothesis.text or f"“{group}” is {expect} on {words}",
         group=group,
@@ -109,25 +106,26 @@ def _untested(hypothesis: Hypothesis, tables: FeatureTables, rule_set: RuleSet |
         p=None,
         p_corrected=None,
         effect=None,
-        supporting_rules=[rule for rule, higher in leanings.items() if higher == (expect == "higher")],
-        contradicting_rules=[rule for rule, higher in leanings.items() if higher != (expect == "higher")],
+        supporting_rules=[rule for rule, higher in directions.items() if higher == (expect == "higher")],
+        contradicting_rules=[rule for rule, higher in directions.items() if higher != (expect == "higher")],
         sentence="",
     )
 
 
-def _leanings(rule_set: RuleSet, group: str, feature: str) -> dict[int, bool]:
-    """For each rule that bears on the group, whether it says that the group is higher on the feature."""
-    leanings = {}
+def _rule_directions(rule_set: RuleSet, group: str, feature: str) -> dict[int, bool]:
+    """Returns, by number, whether each rule about the group says that the group is higher on the feature."""
+    directions = {}
     for place, rule in enumerate(rule_set.rules, 1):
         # With two classes, a rule for the other is a rule against the group. With more, it says too little.
-        bears = rule.label == group or (len(rule_set.classes) == 2 and group in rule_set.classes)
+        relevant = rule.label == group or (len(rule_set.classes) == 2 and group in rule_set.classes)
         tests = {c.test for c in rule.conditions if feature in (c.feature, split_wide(c.feature)[0])}
-        if bears and len(tests & {">", "<="}) == 1:
-            leanings[place] = (">" in tests) == ((rule.label == group) != rule.against)
-    return leanings
+        if relevant and len(tests & {">", "<="}) == 1:
+            directions[place] = (">" in tests) == ((rule.label == group) != rule.against)
+    return directions
 
 
 def _compare(test: HypothesisTest, inside: Floats, others: Floats, discovered: bool) -> None:
+    """Fills in the test's figures as far as the data allows and, if it stops short, the reason."""
     test["players"] = [len(inside), len(others)]
     if min(test["players"]) < SMALLEST_CELL:
         test["sentence"] = f"Not tested: it needs {SMALLEST_CELL} players with a value on each side."
@@ -135,15 +133,13 @@ def _compare(test: HypothesisTest, inside: Floats, others: Floats, discovered: b
     test["means"] = [float(inside.mean()), float(others.mean())]
     test["sds"] = [float(inside.std(ddof=1)), float(others.std(ddof=1))]
     if not (varies(inside) or varies(others)):
-        test["sentence"] = f"Not tested: the feature does not vary within either side ({_means(test)})."
+        test["sentence"] = f"Not tested: the feature does not vary within either side ({_mean_words(test)})."
         return
     pooled = (inside.var() * len(inside) + others.var() * len(others)) / (len(inside) + len(others) - 2)
     test["effect"] = float((inside.mean() - others.mean()) / np.sqrt(pooled))
     if discovered:
-        test["sentence"] = (
-            "Not tested: the strategies were found from the same play, so a p value would mislead"
-            f" ({_means(test)})."
-        )
+        reason = "the strategies were found from the same play, so a p value would mislead"
+        test["sentence"] = f"Not tested: {reason} ({_mean_words(test)})."
         return
     with constants_allowed():
         levene = float(stats.levene(inside, others).pvalue)
@@ -154,16 +150,18 @@ def _compare(test: HypothesisTest, inside: Floats, others: Floats, discovered: b
     test["t"], test["df"], test["p"] = float(found.statistic), float(found.df), float(found.pvalue)
 
 
-def _means(test: HypothesisTest) -> str:
+def _mean_words(test: HypothesisTest) -> str:
     return "mean " + " against ".join(map(number, test["means"] or []))
 
 
-def _judge(test: HypothesisTest, p: float) -> None:
-    test["p_corrected"], test["outcome"] = p, "supported" if p < ALPHA else "not supported"
-    figures = f"{_means(test)}, d = {test['effect']:.2f}, corrected {p_words(p)}"
+def _conclude(test: HypothesisTest, p: float) -> None:
+    """Fills in the test's outcome and sentence, from its corrected ``p``."""
+    test["p_corrected"] = p
+    test["outcome"] = "supported" if p < ALPHA else "not supported"
+    figures = f"{_mean_words(test)}, d = {test['effect']:.2f}, corrected {p_words(p)}"
     if p < ALPHA:
         result = f"Supported: “{test['group']}” is {test['expect']} than the others"
-    elif test["p"] is not None and test["p"] > 0.5:
+    elif test["p"] is not None and test["p"] > 0.5:  # The test is one-tailed.
         result = "Not supported: the difference runs the other way"
     else:
         result = "Not supported: any difference is small enough to be chance"
@@ -173,14 +171,10 @@ def _judge(test: HypothesisTest, p: float) -> None:
 
 
 def _findings(tests: list[HypothesisTest]) -> list[str]:
-    outcomes = [test["outcome"] for test in tests]
-    supported, untested = outcomes.count("supported"), outcomes.count("not tested")
-    findings = []
-    if untested < len(tests):
-        findings.append(
-            f"Hypotheses supported, allowing for their number: {supported} of {len(tests) - untested}."
-        )
-    findings += [
-        f"{test['text'].rstrip('.')}. {test['sentence']}" for test in tests if test["outcome"] == "not tested"
-    ]
-    return findings
+    untested = [test for test in tests if test["outcome"] == "not tested"]
+    reasons = [f"{test['text'].rstrip('.')}. {test['sentence']}" for test in untested]
+    tested = len(tests) - len(untested)
+    if not tested:
+        return reasons
+    supported = sum(test["outcome"] == "supported" for test in tests)
+    return [f"Hypotheses supported, allowing for their number: {supported} of {tested}.", *reasons]

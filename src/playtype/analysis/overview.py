@@ -1,19 +1,20 @@
 """The analyses that go with a model: hypotheses, game length, trends and changes of type."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from playtype.analysis.hypothesis_tests import check_hypotheses, hypotheses
-from playtype.analysis.over_time.game_length import game_length
-from playtype.analysis.over_time.trends import trends
-from playtype.analysis.over_time.type_changes import changed_players, judge_quarters, type_changes
+from playtype.analysis.hypothesis_tests import check_hypotheses, judge_hypotheses
+from playtype.analysis.over_time.game_length import measure_game_length
+from playtype.analysis.over_time.trends import find_trends
+from playtype.analysis.over_time.type_changes import changed_players, count_type_changes, judge_quarters
 from playtype.analysis.play import Play, features_of, player_values
 from playtype.analysis.summary import Overview
 from playtype.common.text import listed
 from playtype.features.tables import FeatureTables
-from playtype.model.classifier import Classifier
+from playtype.model.classifier import Classifier, compile_model
 from playtype.study.schema import StudySettings
 
 _BY_POSITION = (
@@ -32,31 +33,37 @@ def overview(
     *,
     discovered: bool = False,
 ) -> Overview:
-    """``labels`` are the study's or, if ``discovered``, its strategies.
+    """Runs each of the analyses that the data allows.
 
-    ``given`` holds what the model's rules test apart from events, by player.
+    ``labels`` are the study's or, if ``discovered``, its strategies. ``given`` holds what the model's rules
+    test apart from events, by player.
     """
     check_hypotheses(settings, tables.info, logs=tables.segments is not None)
-    tested = hypotheses(tables, labels, model.file.rule_set if model else None, settings, discovered)
-    found = Overview(hypotheses=tested, game_length=None, trends=None, type_changes=None)
+    found = Overview(hypotheses=None, game_length=None, trends=None, type_changes=None)
+    if settings.hypotheses:
+        rules = model.file.rule_set if model else None
+        known = pd.Series() if labels is None else labels
+        found["hypotheses"] = judge_hypotheses(tables, known, rules, settings, discovered)
     if tables.segments is None:
         return found
     play = _play(tables, model, given)
     labels = None if labels is None else labels.reindex(play.players).astype(object)
     predictions = play.verdicts(model)["prediction"] if model else None
     windowed = account.get("window_covers_all_play") is not None
-    found["game_length"] = game_length(play, labels, predictions, discovered=discovered, windowed=windowed)
-    if not (model and (steadied := _steadied(tables, play, model))):
+    found["game_length"] = measure_game_length(play, labels, predictions, discovered, windowed)
+    if model is None or not _can_change(model):
         return found
-    model, play, held = steadied
+    held = _cumulative_features(model)
+    play, model = _hold_cumulative(tables, play, model)
     by_position = account.get("session_order") == "position" and len(play.game_player) > len(play.players)
     groups = predictions if labels is None else labels
-    moving = found["trends"] = trends(play, model, groups, settings.analysis.difficulty, by_position)
-    found["type_changes"] = type_changes(judge_quarters(play, model))
-    if moving and labels is None:
-        moving["findings"].append("With no labels, the trends group players by their final verdict.")
+    found["trends"] = find_trends(play, model, groups, settings.analysis.difficulty, by_position)
+    found["type_changes"] = count_type_changes(judge_quarters(play, model))
+    if found["trends"] and labels is None:
+        found["trends"]["findings"].append("With no labels, the trends group players by their final verdict.")
     # These caveats hold for both analyses, and are said once, after the first.
-    if (first := moving or found["type_changes"]) and by_position:
+    first = found["trends"] or found["type_changes"]
+    if first and by_position:
         first["findings"].append(_BY_POSITION)
     if first and held:
         first["findings"].append(
@@ -69,12 +76,13 @@ def overview(
 def changed_types(
     tables: FeatureTables, model: Classifier, given: pd.DataFrame | None = None
 ) -> pd.DataFrame:
-    """``changed_from`` and ``changed_to`` by player: missing for all but those whose type changes.
+    """Returns ``changed_from`` and ``changed_to`` by player: missing for all but those whose type changes.
 
     It has no columns where nobody played enough to tell.
     """
-    steadied = tables.segments is not None and _steadied(tables, _play(tables, model, given), model)
-    quarters = judge_quarters(steadied[1], steadied[0]) if steadied else pd.DataFrame()
+    quarters = pd.DataFrame()
+    if tables.segments is not None and _can_change(model):
+        quarters = judge_quarters(*_hold_cumulative(tables, _play(tables, model, given), model))
     return (quarters if quarters.empty else changed_players(quarters)).reindex(tables.players.index)
 
 
@@ -82,14 +90,21 @@ def _play(tables: FeatureTables, model: Classifier | None, given: pd.DataFrame |
     return Play.of(tables, given.filter(list(model.file.columns)) if model and given is not None else None)
 
 
-def _steadied(
-    tables: FeatureTables, play: Play, model: Classifier
-) -> tuple[Classifier, Play, list[str]] | None:
-    """Totals, counts of segments and the like grow with play, which would pass for a change in the player.
+def _cumulative_features(model: Classifier) -> list[str]:
+    """Returns the tested features that grow with play: totals, counts of segments and the like."""
+    means = {name for name, feature in features_of(model).items() if feature.over == "mean"}
+    return [name for name in model.file.rule_set.features if name not in {*means, *model.file.columns}]
 
-    So they are held at their final values. None if that leaves nothing to change.
-    """
-    features = features_of(model)
-    tested = [name for name in model.file.rule_set.features if name not in model.file.columns]
-    held = [name for name in tested if name not in features or features[name].over != "mean"]
-    return None if held == tested else (*play.holding(model, player_values(tables, held, features)), held)
+
+def _can_change(model: Classifier) -> bool:
+    """Returns whether the rules test anything that is neither cumulative nor given once for each player."""
+    return not set(model.file.rule_set.features) <= {*_cumulative_features(model), *model.file.columns}
+
+
+def _hold_cumulative(tables: FeatureTables, play: Play, model: Classifier) -> tuple[Play, Classifier]:
+    """Holds cumulative features at their final values: their growth would pass for a change in the player."""
+    held = player_values(tables, _cumulative_features(model), features_of(model))
+    held = held.reindex(play.players).reset_index(drop=True)
+    given = pd.concat([play.given.drop(columns=held.columns, errors="ignore"), held], axis=1)
+    columns = model.file.columns | dict.fromkeys(held, "number")
+    return replace(play, given=given), compile_model(model.file.model_copy(update={"columns": columns}))

@@ -1,7 +1,7 @@
 """Players' segments, numbered for counting, and a model's verdicts on them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -12,7 +12,7 @@ from playtype.common.arrays import Ints, changes, group_bounds
 from playtype.features.collect import combined
 from playtype.features.tables import FeatureTables
 from playtype.features.verdicts import judge_table
-from playtype.model.classifier import Classifier, compile_model
+from playtype.model.classifier import Classifier
 from playtype.model.scopes import split_wide
 from playtype.program.compiler import PLAYER_COUNTS
 from playtype.study.schema import FeatureSettings
@@ -42,28 +42,22 @@ class Play:
 
     @cached_property
     def player(self) -> Ints:
-        """Each segment's player."""
+        """The number of each segment's player."""
         return np.asarray(self.table["player"])
 
     @cached_property
     def game(self) -> Ints:
-        """Each segment's game."""
+        """The number of each segment's game."""
         return np.asarray(self.table["session"])
 
     @cached_property
     def game_player(self) -> Ints:
-        """Each game's player."""
+        """The number of each game's player."""
         return self.player[changes(self.game)]
 
     def verdicts(self, model: Classifier, *, each_segment: bool = False) -> pd.DataFrame:
+        """Returns the model's prediction and score for each player, or after each segment."""
         return judge_table(model, self.table, self.given, each_row=each_segment)
-
-    def holding(self, model: Classifier, values: pd.DataFrame) -> tuple[Classifier, Self]:
-        """The model and play in which these features keep each player's value throughout."""
-        columns = model.file.columns | dict.fromkeys(values, "number")
-        held = values.reindex(self.players).reset_index(drop=True)
-        given = pd.concat([self.given.drop(columns=held.columns, errors="ignore"), held], axis=1)
-        return compile_model(model.file.model_copy(update={"columns": columns})), replace(self, given=given)
 
 
 def features_of(model: Classifier) -> dict[str, FeatureSettings]:
@@ -71,6 +65,7 @@ def features_of(model: Classifier) -> dict[str, FeatureSettings]:
 
 
 def rules_testing(model: Classifier, feature: str) -> list[int]:
+    """Returns the numbers, from 1, of the rules that test a feature."""
     rules = enumerate(model.file.rule_set.rules, 1)
     return [number for number, rule in rules if any(test.feature == feature for test in rule.conditions)]
 
@@ -78,7 +73,7 @@ def rules_testing(model: Classifier, feature: str) -> list[int]:
 def player_values(
     tables: FeatureTables, names: Iterable[str], features: Mapping[str, FeatureSettings]
 ) -> pd.DataFrame:
-    """Features by player, whether or not the study's table is wide or keeps the built-in counts."""
+    """Returns features by player, whether or not the study's table is wide or keeps the built-in counts."""
     columns = {name: _player_value(tables, name, features) for name in names}
     return pd.DataFrame(columns, index=tables.players.index)
 
@@ -102,5 +97,5 @@ def _player_value(tables: FeatureTables, name: str, features: Mapping[str, Featu
 
 
 def class_codes(names: pd.Series, classes: Sequence[str]) -> Ints:
-    """Each one's place among the classes; -1 for a missing label or an undecided verdict."""
+    """Returns each name's place among the classes: -1 for a missing label or an undecided verdict."""
     return np.asarray(pd.Index(classes).get_indexer(names))

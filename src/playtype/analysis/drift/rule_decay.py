@@ -1,9 +1,9 @@
 """Which of a model's rules no longer hold.
 
 A rule's confidence falls for two dull reasons. It was picked for doing well on the training players, so it
-does worse on any others: the luck that it may have had is taken off before it is tested. And it goes down
-whenever the rule's class grows rarer: so the rule must also have weakened within the classes, by firing less
-for its own or more for the others.
+does worse on any others: that selection bias is taken off before it is tested. And it goes down whenever the
+rule's class grows rarer: so the rule must also have weakened within the classes, by firing less for its own
+or more for the others.
 """
 
 import math
@@ -23,24 +23,27 @@ from playtype.model.rule_set import Condition, Rule
 from playtype.model.rule_text import rule_words
 from playtype.rules.matching import fires
 
-FALSE_ALARMS = 0.02
+FALSE_ALARM_RATE = 0.02
 """The chance of any claim at all about a batch that has not drifted, over all the tests together.
 
 It is well under 5%, because every batch is set against the same training sample, which may be a little odd.
 """
-HALVES = 2
-"""The rules may use half of that, and the distributions the other half."""
+TEST_FAMILIES = 2
+"""The rules may use half of that rate, and the distributions the other half."""
 
 _THRESHOLDS = 15
 """About how many unrelated thresholds a feature offers the learner, in each direction."""
-_LUCK_SPREAD = 0.4
+_BIAS_SD = 0.4
 """About the standard deviation of the largest of some hundreds, or more, of standard normal draws."""
-_OWN_FALL = 0.005
+_LARGE_BIAS = 2  # a bias above this is taken to be such a largest draw, and any other to be a single one
+_BEYOND_CHANCE_P = 1e-4  # a condition whose corrected p in training is under this did not win by chance
+_MOST_ALTERNATIVES = 10**100  # keeps the count of possible rules within a float's range
+_OWN_FALL_P = 0.005
 """The plain p value that a rule's own fall must have, besides the corrected evidence of a change."""
 
 
 class _Evidence(NamedTuple):
-    """Pairs are from training, then from the new players. Falls are in standard deviations."""
+    """How a rule fares. Pairs are from training, then from the new players. Falls and bias are z scores."""
 
     fires: list[float]
     support: list[int]
@@ -49,14 +52,15 @@ class _Evidence(NamedTuple):
     """In confidence."""
     fall_within: float
     """In how strongly the rule points to its class, whatever the mix of classes."""
-    luck: float
-    """How far its training figures may have been flattered."""
+    bias: float
+    """How far selection may have inflated its training figures."""
 
     def p(self, fall: float) -> float:
-        # Luck touches only the training side of the comparison, which has this share of its variance.
+        """Returns the one-tailed p value of a fall, after allowing for the selection bias."""
+        # The bias touches only the training side of the comparison, which has this share of its variance.
         share = self.support[1] / max(1, sum(self.support))
-        spread = math.sqrt(1 - share + share * _LUCK_SPREAD**2) if self.luck > 2 else 1.0
-        return float(stats.norm.sf((fall - math.sqrt(share) * self.luck) / spread))
+        spread = math.sqrt(1 - share + share * _BIAS_SD**2) if self.bias > _LARGE_BIAS else 1.0
+        return float(stats.norm.sf((fall - math.sqrt(share) * self.bias) / spread))
 
 
 class _Batches:
@@ -65,7 +69,8 @@ class _Batches:
     def __init__(
         self, model: Classifier, training: Training, values: pd.DataFrame, labels: pd.Series
     ) -> None:
-        self._classes, self._candidates = model.file.rule_set.classes, training.candidates
+        self._classes = model.file.rule_set.classes
+        self._candidates = training.candidates
         self._tables = training.features, values
         self._labels = class_codes(training.labels, self._classes), class_codes(labels, self._classes)
         self._sizes = np.array([self._by_class(labels) for labels in self._labels])
@@ -75,53 +80,52 @@ class _Batches:
 
     def evidence(self, rule: Rule) -> _Evidence:
         fired = [fires(rule, table) for table in self._tables]
-        hits = np.array(
-            [self._by_class(labels[some]) for labels, some in zip(self._labels, fired, strict=True)]
-        )
+        hits = np.array([self._by_class(self._labels[batch][fired[batch]]) for batch in (0, 1)])
         own = (np.array(self._classes) == rule.label) != rule.against
         return _Evidence(
-            fires=[float(some.mean()) for some in fired],
+            fires=[float(flags.mean()) for flags in fired],
             support=hits.sum(axis=1).tolist(),
             right=hits[:, own].sum(axis=1).tolist(),
-            fall=_fall(hits, own),
-            fall_within=_rise(hits, self._sizes, np.where(own, -1, 1)),
-            luck=self._luck(rule, hits[0], own),
+            fall=_fall_z(hits, own),
+            fall_within=_rise_z(hits, self._sizes, np.where(own, -1, 1)),
+            bias=self._selection_bias(rule, hits[0], own),
         )
 
-    def _luck(self, rule: Rule, hits: Ints, own: Flags) -> float:
-        """That of the luckiest of the rules that could have been picked in this one's place.
+    def _selection_bias(self, rule: Rule, hits: Ints, own: Flags) -> float:
+        """Estimates how far a rule's training confidence is inflated by selection.
 
-        A condition that does more in training than any could by luck was not picked from all the features:
-        only its threshold was.
+        That is the z score which the best of the rules that could have taken its place would reach by chance.
+        A condition that does more than any could by chance counts only as a choice of threshold.
         """
-        beyond_luck, doubtful = stats.norm.isf(1e-4 / (2 * _THRESHOLDS * self._candidates + 1)), 0
+        beyond_chance = stats.norm.isf(_BEYOND_CHANCE_P / (2 * _THRESHOLDS * self._candidates + 1))
+        doubtful = 0
         for test in rule.conditions:
-            without = fires(_keeping(rule, (c for c in rule.conditions if c != test)), self._tables[0])
+            others = [condition for condition in rule.conditions if condition != test]
+            without = fires(_with_conditions(rule, others), self._tables[0])
             excluded = self._by_class(self._labels[0][without]) - hits
-            doubtful += int(_fall(np.array([hits, excluded]), own) < beyond_luck)
-        ways = (
-            math.comb(max(self._candidates, doubtful), doubtful)
-            * 2**doubtful
-            * _THRESHOLDS ** len(rule.conditions)
-        )
-        return float(stats.norm.isf(1 / min(ways + 1, 10**100)))
+            doubtful += int(_fall_z(np.array([hits, excluded]), own) < beyond_chance)
+        choices = math.comb(max(self._candidates, doubtful), doubtful) * 2**doubtful
+        alternatives = choices * _THRESHOLDS ** len(rule.conditions)
+        return float(stats.norm.isf(1 / min(alternatives + 1, _MOST_ALTERNATIVES)))
 
 
-def _keeping(rule: Rule, conditions: Iterable[Condition]) -> Rule:
+def _with_conditions(rule: Rule, conditions: Iterable[Condition]) -> Rule:
     return rule.model_copy(update={"conditions": tuple(conditions)})
 
 
-def _fall(counts: Ints, own: Flags) -> float:
-    """How much smaller a share the ``own`` classes have in the second row than in the first."""
-    return _rise(counts[:, own].sum(axis=1, keepdims=True), counts.sum(axis=1, keepdims=True), np.array([-1]))
+def _fall_z(counts: Ints, own: Flags) -> float:
+    """Returns the z score of the fall in the ``own`` classes' share, from the first row to the second."""
+    right = counts[:, own].sum(axis=1, keepdims=True)
+    return _rise_z(right, counts.sum(axis=1, keepdims=True), np.array([-1]))
 
 
-def _rise(hits: Ints, sizes: Ints, signs: Ints) -> float:
-    """How much higher the second row's rates are than the first's, summed over the columns with their signs.
+def _rise_z(hits: Ints, sizes: Ints, signs: Ints) -> float:
+    """Returns the z score of the rise in rates from the first row to the second, over the signed columns.
 
     It is Mantel and Haenszel's sum, but of signed root likelihood ratios, whose far tails are nearer normal.
     """
-    observed, total = np.array([hits, sizes - hits], dtype=float), np.maximum(sizes.sum(axis=0), 1)
+    observed = np.array([hits, sizes - hits], dtype=float)
+    total = np.maximum(sizes.sum(axis=0), 1)
     rates = observed.sum(axis=1) / total
     expected = rates[:, None] * sizes
     roots = np.sqrt(2 * special.kl_div(observed, expected).sum(axis=(0, 1)).clip(min=0))
@@ -130,51 +134,48 @@ def _rise(hits: Ints, sizes: Ints, signs: Ints) -> float:
     return float(signs * rises @ np.sqrt(variances / variances.sum())) if variances.any() else 0.0
 
 
-def decay(
+def find_decay(
     model: Classifier, training: Training, values: pd.DataFrame, labels: pd.Series
 ) -> tuple[list[RuleDrift], list[Weakening]]:
-    """The rules, fallen ones first; and weakened conditions on whose feature no rule has fallen."""
-    batches, texts, rules = (
-        _Batches(model, training, values, labels),
-        model.file.texts,
-        model.file.rule_set.rules,
-    )
-    tests = HALVES * sum(1 + len(rule.conditions) for rule in rules)
-    ranked, explained = [], set[str]()
+    """Returns the rules, fallen ones first; and weakened conditions on whose feature no rule has fallen."""
+    batches = _Batches(model, training, values, labels)
+    texts, rules = model.file.texts, model.file.rule_set.rules
+    comparisons = TEST_FAMILIES * sum(1 + len(rule.conditions) for rule in rules)
+    ranked = []
+    explained: set[str] = set()
     weak: dict[tuple[str, str, bool], Weakening] = {}
     for number, rule in enumerate(rules, 1):
         if any(test.feature not in training.features for test in rule.conditions):
             continue
-        # A single condition had less room for luck, and covers more players, so it shows a change sooner.
-        parts = {test: batches.evidence(_keeping(rule, [test])) for test in rule.conditions}
-        ps = {test: tests * part.p(part.fall_within) for test, part in parts.items()}
         whole = batches.evidence(rule)
-        changed = min([tests * whole.p(whole.fall), *ps.values()])
-        found = _judged(number, rule_words(rule, texts), whole, changed)
-        ranked.append((-whole.fall - whole.fall_within if found["fallen"] else 0, number, found))
-        explained |= {test.feature for test in rule.conditions if found["fallen"]}
-        for test, p in ps.items():
-            if p < FALSE_ALARMS:
-                first = Weakening(
-                    feature=test.feature, text=rule_words(_keeping(rule, [test]), texts), rules=[], p=p
-                )
+        change_p = comparisons * whole.p(whole.fall)
+        # A single condition has less selection bias, and covers more players, so it shows a change sooner.
+        for test in dict.fromkeys(rule.conditions):
+            alone = _with_conditions(rule, [test])
+            part = batches.evidence(alone)
+            p = comparisons * part.p(part.fall_within)
+            change_p = min(change_p, p)
+            if p < FALSE_ALARM_RATE:
+                first = Weakening(feature=test.feature, text=rule_words(alone, texts), rules=[], p=p)
                 weak.setdefault((test.feature, rule.label, rule.against), first)["rules"].append(number)
+        judged = _judge_rule(number, rule_words(rule, texts), whole, change_p)
+        ranked.append((-whole.fall - whole.fall_within if judged["fallen"] else 0, number, judged))
+        if judged["fallen"]:
+            explained |= {test.feature for test in rule.conditions}
     weakened = [each for each in weak.values() if each["feature"] not in explained]
-    return [found for *_, found in sorted(ranked)], sorted(weakened, key=lambda each: each["p"])
+    return [judged for *_, judged in sorted(ranked)], sorted(weakened, key=lambda each: each["p"])
 
 
-def _judged(number: int, text: str, whole: _Evidence, changed: float) -> RuleDrift:
-    """``changed`` is the corrected p value for any change in the rule or in one of its conditions."""
-    own = float(stats.norm.sf(min(whole.fall, whole.fall_within))) * FALSE_ALARMS / _OWN_FALL
-    p = min(1.0, max(changed, own)) if all(whole.support) else None
+def _judge_rule(number: int, text: str, whole: _Evidence, change_p: float) -> RuleDrift:
+    """Decides whether a rule has fallen. ``change_p`` is corrected, for any change in it or a condition."""
+    own_p = float(stats.norm.sf(min(whole.fall, whole.fall_within))) * FALSE_ALARM_RATE / _OWN_FALL_P
+    p = min(1.0, max(change_p, own_p)) if all(whole.support) else None
     return RuleDrift(
         number=number,
         text=text,
         fires=whole.fires,
         support=whole.support,
-        confidence=[
-            right / cases if cases else None for right, cases in zip(whole.right, whole.support, strict=True)
-        ],
+        confidence=[right / n if n else None for right, n in zip(whole.right, whole.support, strict=True)],
         p=p,
-        fallen=p is not None and p < FALSE_ALARMS,
+        fallen=p is not None and p < FALSE_ALARM_RATE,
     )

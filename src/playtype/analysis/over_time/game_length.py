@@ -21,22 +21,24 @@ class _Games:
     """The length of every game, and each player's mean length."""
 
     def __init__(self, play: Play) -> None:
-        self.lengths, self.player = np.bincount(play.game), play.game_player
+        self.lengths = np.bincount(play.game)
+        self.player = play.game_player
         self.played = np.bincount(self.player)
         self.means = np.bincount(self.player, self.lengths) / self.played
-        self.edges = _edges(int(self.lengths.max()))
+        self.edges = _bin_edges(int(self.lengths.max()))
 
     def describe(self, name: str, members: Flags) -> LengthGroup:
-        theirs = members[self.player]
-        lengths, means, played = self.lengths[theirs], self.means[members], self.played[members]
+        their_games = members[self.player]
+        lengths, means, played = self.lengths[their_games], self.means[members], self.played[members]
         between = within = None
         if (played > 1).sum() >= SMALLEST_CELL:
             # The variance components of a one-way analysis of variance with unequal groups.
             games, players = len(lengths), len(means)
-            within = float(np.square(lengths - self.means[self.player[theirs]]).sum() / (games - players))
-            of_means = played @ np.square(means - lengths.mean()) / (players - 1)
+            residuals = lengths - self.means[self.player[their_games]]
+            within = float(np.square(residuals).sum() / (games - players))
+            mean_square = played @ np.square(means - lengths.mean()) / (players - 1)
             games_each = (games - played @ played / games) / (players - 1)
-            between = max(0.0, float((of_means - within) / games_each))
+            between = max(0.0, float((mean_square - within) / games_each))
         return LengthGroup(
             name=name,
             players=len(means),
@@ -49,6 +51,7 @@ class _Games:
         )
 
     def compare(self, labels: pd.Series | None, *, tested: bool) -> LengthComparison | None:
+        """Compares the players' mean lengths between groups, with a p value only if ``tested``."""
         groups = {} if labels is None else large_groups(labels)
         if len(groups) < 2:
             return None
@@ -63,17 +66,17 @@ class _Games:
         return LengthComparison(groups=described, correlation=r, p=p if tested else None)
 
 
-def _edges(longest: int) -> Ints:
-    """A bin for each length or, where there are too many, bins that widen as lengths grow."""
+def _bin_edges(longest: int) -> Ints:
+    """Returns a bin for each length or, where there are too many, bins that widen as lengths grow."""
     if longest <= _MOST_BINS:
         return np.arange(1, longest + 2)
     return np.unique(np.geomspace(1, longest + 1, _MOST_BINS + 1).round().astype(int))
 
 
-def game_length(
-    play: Play, labels: pd.Series | None, predictions: pd.Series | None, *, discovered: bool, windowed: bool
+def measure_game_length(
+    play: Play, labels: pd.Series | None, predictions: pd.Series | None, discovered: bool, windowed: bool
 ) -> GameLength | None:
-    """Labels and predictions follow ``play.players``. None where every game is as long as every other."""
+    """Describes and compares game lengths, if they vary. Labels and predictions follow ``play.players``."""
     games = _Games(play)
     if len(play.players) < SMALLEST_CELL or not varies(games.lengths.astype(float)):
         return None
@@ -83,9 +86,9 @@ def game_length(
     by_prediction = games.compare(predictions, tested=False)
     findings = [f"A player's games last {number(everyone['mean'])} segments on average."]
     if by_label:
-        findings.append(_contrast("strategy" if discovered else "label", by_label))
+        findings.append(_comparison_words("strategy" if discovered else "label", by_label))
     if by_prediction:
-        findings.append(_contrast("prediction", by_prediction))
+        findings.append(_comparison_words("prediction", by_prediction))
     if everyone["between"] is not None and everyone["within"] is not None:
         share = everyone["between"] / (everyone["between"] + everyone["within"])
         findings.append(
@@ -100,12 +103,11 @@ def game_length(
     )
 
 
-def _contrast(by: str, comparison: LengthComparison) -> str:
-    p, ordered = comparison["p"], sorted(comparison["groups"], key=lambda group: group["mean"])
+def _comparison_words(by: str, comparison: LengthComparison) -> str:
+    p = comparison["p"]
     if p is not None and p >= ALPHA:
         return f"Game length shows no clear difference by {by} ({p_words(p)})."
-    shortest, longest = (
-        f"{number(group['mean'])} for “{group['name']}”" for group in (ordered[0], ordered[-1])
-    )
+    ordered = sorted(comparison["groups"], key=lambda group: group["mean"])
+    means = [f"{number(group['mean'])} for “{group['name']}”" for group in ordered]
     tested = "" if p is None else f" ({p_words(p)})"
-    return f"By {by}, the mean number of segments in a game runs from {shortest} to {longest}{tested}."
+    return f"By {by}, the mean number of segments in a game runs from {means[0]} to {means[-1]}{tested}."

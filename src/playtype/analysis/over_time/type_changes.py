@@ -18,48 +18,49 @@ _MOST_MOVES = 20
 
 
 def judge_quarters(play: Play, model: Classifier) -> pd.DataFrame:
-    """The verdict on each quarter of play, alone, for the players who have four segments or more.
+    """Returns the verdict on each quarter of play, alone, for the players who have four segments or more.
 
     A player's quarters are equally long, so the few segments that are left over in the middle are skipped.
     """
     played = np.bincount(play.player)[play.player]
-    place, size = places_in_runs(play.player), played // 4
-    kept = (place < 2 * size) | (place >= played - 2 * size)
-    quarter = np.where(place < 2 * size, place, place - played % 4)[kept] // size[kept]
+    place = places_in_runs(play.player)
+    size = played // 4
+    in_first_half = place < 2 * size
+    kept = in_first_half | (place >= played - 2 * size)
     if not kept.any():
         return pd.DataFrame()
-    parts = 4 * play.player[kept] + quarter
-    each = parts[changes(parts)]
-    given = play.given.take(each // 4).set_axis(each)
-    split = replace(
-        play,
-        table=play.table[["session", "segment", *features_of(model)]][kept].assign(player=parts),
-        given=given,
-    )
+    quarter = np.where(in_first_half, place, place - played % 4)[kept] // size[kept]
+    # Each quarter is judged as a player of its own.
+    quarter_id = 4 * play.player[kept] + quarter
+    ids = quarter_id[changes(quarter_id)]
+    table = play.table[["session", "segment", *features_of(model)]][kept].assign(player=quarter_id)
+    split = replace(play, table=table, given=play.given.take(ids // 4).set_axis(ids))
     verdicts = split.verdicts(model.with_setting(scopes=["all"], restart=False, averaged=False))
-    players = play.players[each[::4] // 4]
+    players = play.players[ids[::4] // 4]
     return pd.DataFrame(verdicts["prediction"].to_numpy().reshape(-1, 4), players)
 
 
-def _pairs_off(quarters: pd.DataFrame, partner: int) -> pd.Series:
-    """Who has one type in the first quarter and its partner, and another type in the other two."""
+def _two_and_two(quarters: pd.DataFrame, partner: int) -> pd.Series:
+    """Returns who has one type in quarter 0 and quarter ``partner``, and another type in the other two."""
     one, other = (quarters[place] for place in (1, 2, 3) if place != partner)
     decided = (quarters[0] != UNDECIDED) & (one != UNDECIDED)
     return decided & (quarters[0] == quarters[partner]) & (one == other) & (quarters[0] != one)
 
 
 def changed_players(quarters: pd.DataFrame) -> pd.DataFrame:
-    """``changed_from`` and ``changed_to``, for the players whose type changes."""
-    return quarters.loc[_pairs_off(quarters, 1), [0, 3]].set_axis(["changed_from", "changed_to"], axis=1)
+    """Returns ``changed_from`` and ``changed_to``, for the players whose type changes."""
+    return quarters.loc[_two_and_two(quarters, 1), [0, 3]].set_axis(["changed_from", "changed_to"], axis=1)
 
 
-def type_changes(quarters: pd.DataFrame) -> TypeChanges | None:
-    """If the order of play did not matter, A B A B and A B B A would each be as common as A A B B."""
+def count_type_changes(quarters: pd.DataFrame) -> TypeChanges | None:
+    """Counts the players whose type changes, and tests whether they are more than noise would give."""
     if quarters.empty:
         return None
     changed = changed_players(quarters)
-    count, shuffled = len(changed), int(_pairs_off(quarters, 2).sum() + _pairs_off(quarters, 3).sum())
-    p = float(stats.binom.sf(count - 1, count + shuffled, 1 / 3))
+    count = len(changed)
+    # If the order of play did not matter, A B A B and A B B A would each be as common as A A B B.
+    reordered = int(_two_and_two(quarters, 2).sum() + _two_and_two(quarters, 3).sum())
+    p = float(stats.binom.sf(count - 1, count + reordered, 1 / 3))
     steady = int((quarters.eq(quarters[0], axis=0).all(axis=1) & (quarters[0] != UNDECIDED)).sum())
     sizes = changed.groupby(list(changed)).size().sort_values(ascending=False, kind="stable")[:_MOST_MOVES]
     moves = [Move(early=early, late=late, players=int(size)) for (early, late), size in sizes.items()]
@@ -67,7 +68,7 @@ def type_changes(quarters: pd.DataFrame) -> TypeChanges | None:
         f"Of {counted(len(quarters), 'player')} with four segments or more, {count:,} changed type between"
         " the first half of their play and the second."
     )
-    chance = f"the {number(shuffled / 2)} expected from noise ({p_words(p)})"
+    chance = f"the {number(reordered / 2)} expected from noise ({p_words(p)})"
     if p < ALPHA:
         finding += (
             f" That is more than {chance}. The commonest move is from “{moves[0]['early']}” to"
@@ -75,16 +76,13 @@ def type_changes(quarters: pd.DataFrame) -> TypeChanges | None:
         )
     elif count:
         finding += f" That is not clearly more than {chance}."
-    findings = [
-        finding,
-        f"{percent(steady / len(quarters))} had the same type in all four quarters of their play.",
-    ]
+    steadiness = f"{percent(steady / len(quarters))} had the same type in all four quarters of their play."
     return TypeChanges(
         players=len(quarters),
         steady=steady,
         changed=count,
-        expected=shuffled / 2,
+        expected=reordered / 2,
         p=p,
         moves=moves,
-        findings=findings,
+        findings=[finding, steadiness],
     )

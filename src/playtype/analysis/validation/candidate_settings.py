@@ -10,12 +10,13 @@ from playtype.model.votes import Vote
 VOTING, FIRST_RULE = "voting only", "first-rule only"
 
 
-def of_scope(scope: Scope) -> str:
+def scope_combination(scope: Scope) -> str:
+    """Returns the name of the combination of all votes over one scope."""
     return f"every vote over {scope}, normalised"
 
 
-def compared(own: Setting, *, scoped: bool) -> tuple[dict[str, Setting], dict[str, Setting]]:
-    """Single settings and combinations, by name. All keep the model's window, restart and averaging."""
+def candidate_settings(own: Setting, *, scoped: bool) -> tuple[dict[str, Setting], dict[str, Setting]]:
+    """Returns single settings and combinations by name, with the model's window, restart and averaging."""
 
     def setting(scopes: tuple[Scope, ...], votes: tuple[Vote, ...], normalised: bool = False) -> Setting:
         return own.model_copy(update={"scopes": scopes, "votes": votes, "normalised": normalised})
@@ -29,24 +30,25 @@ def compared(own: Setting, *, scoped: bool) -> tuple[dict[str, Setting], dict[st
         FIRST_RULE: setting(scopes, ("first", "inverse_first")),
     }
     if scoped:
-        combinations |= {of_scope(scope): setting((scope,), VOTES, True) for scope in SCOPES}
+        combinations |= {scope_combination(scope): setting((scope,), VOTES, True) for scope in SCOPES}
         combinations["the paper's recommendation"] = setting(PAPER_SETTING.scopes, PAPER_SETTING.votes, True)
-    return {name_of(single, scoped=scoped): single for single in singles}, combinations
+    return {setting_name(single, scoped=scoped): single for single in singles}, combinations
 
 
-def name_of(setting: Setting, *, scoped: bool) -> str:
-    parts = [" + ".join(setting.scopes)] * scoped + [" + ".join(setting.votes)]
-    return ", ".join(parts + ["normalised"] * setting.normalised)
+def setting_name(setting: Setting, *, scoped: bool) -> str:
+    votes = " + ".join(setting.votes)
+    name = f"{' + '.join(setting.scopes)}, {votes}" if scoped else votes
+    return f"{name}, normalised" if setting.normalised else name
 
 
 def gives_same_verdicts(one: Setting, other: Setting) -> bool:
-    alone = len(one.scopes) == len(one.votes) == 1
+    is_single = len(one.scopes) == len(one.votes) == 1
     same = set(one.scopes) == set(other.scopes) and set(one.votes) == set(other.votes)
-    return same and (alone or one.normalised == other.normalised)
+    return same and (is_single or one.normalised == other.normalised)
 
 
-def choose(results: list[SettingResult], own_accuracy: float) -> Choice:
-    """The best of the settings. Of equals, the model's own comes first, and then the simplest."""
+def choose_setting(results: list[SettingResult], own_accuracy: float) -> Choice:
+    """Picks the best of the settings. Of equals, the model's own comes first, and then the simplest."""
 
     def balanced(result: SettingResult) -> float:
         return (result["accuracy"]["balanced_accuracy"] or 0.0) if result["accuracy"] else 0.0
@@ -60,13 +62,8 @@ def choose(results: list[SettingResult], own_accuracy: float) -> Choice:
     flags.append("--normalised" if best["normalised"] else "--raw")
     sentence = (
         f"The best of {len(results)} settings here is “{best['name']}” ({balanced(best):.1%} against the"
-        f" model's {own_accuracy:.1%})."
-        " That is a choice, not a result: it was picked on these players, so its figure flatters, and only"
-        " other players can show whether it is really better."
+        f" model's {own_accuracy:.1%}). That is a choice, not a result: it was picked on these players, so"
+        " its figure flatters, and only other players can show whether it is really better."
     )
-    return Choice(
-        name=best["name"],
-        balanced_accuracy=balanced(best),
-        command=f"playtype tune MODEL {' '.join(flags)} -o tuned.json",
-        sentence=sentence,
-    )
+    command = f"playtype tune MODEL {' '.join(flags)} -o tuned.json"
+    return Choice(name=best["name"], balanced_accuracy=balanced(best), command=command, sentence=sentence)

@@ -8,27 +8,25 @@ from playtype.common.errors import PlaytypeError
 from playtype.common.text import listed
 
 
-def as_classes(labels: pd.Series, classes: Sequence[str]) -> tuple[pd.Series, list[str]]:
-    """Each label as the model spells it, missing if it has no such class; and any warnings."""
+def match_classes(labels: pd.Series, classes: Sequence[str]) -> tuple[pd.Series, list[str]]:
+    """Returns each label as the model spells it, missing if it has no such class; and any warnings."""
     names = [str(name) for name in labels.dropna().unique()]
     spelled = {name.casefold(): name for name in classes}
     mapped = {name: name if name in classes else spelled.get(name.casefold()) for name in names}
-    strangers = sorted(name for name, found in mapped.items() if found is None)
-    shown = listed([repr(name) for name in strangers])
+    unmatched = sorted(name for name, found in mapped.items() if found is None)
     if len(classes) == 2 and classes[0] == f"Not {classes[1]}":
         rest, target = classes
-        unseen = (
-            f"No player has the label “{target}”, so all count as “{rest}”. Check that {labels.name!r} is the"
-            f" right label."
-        )
-        warnings = [] if target in mapped.values() else [unseen]
+        unseen = f"No player has the label “{target}”, so all count as “{rest}”."
+        advice = f"Check that {labels.name!r} is the right label."
+        warnings = [] if target in mapped.values() else [f"{unseen} {advice}"]
         return labels.map({name: found or rest for name, found in mapped.items()}), warnings
-    if len(strangers) == len(names):
+    if len(unmatched) == len(names):
+        shown = listed([repr(name) for name in unmatched])
         raise PlaytypeError(
             f"None of the values of {labels.name!r} ({shown}) is one of the model's classes"
             f" ({listed([repr(name) for name in classes])}). Name the right column with --label."
         )
     # The values are not quoted, since a stray cell can hold anything, such as a player's name.
-    left_out = int(labels.isin(strangers).sum())
+    left_out = int(labels.isin(unmatched).sum())
     warning = f"The model has no class for the labels of {left_out:,} of the players, so they are not scored."
-    return labels.map(mapped), [warning] * bool(strangers)
+    return labels.map(mapped), [warning] if unmatched else []

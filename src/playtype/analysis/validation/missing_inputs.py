@@ -16,11 +16,11 @@ from playtype.program.definitions import quoted
 from playtype.program.stage import Stage
 from playtype.study.schema import FeatureSettings
 
-_ENOUGH_TO_VARY = 20
+_ENOUGH_TO_VARY = 20  # from this many players, a feature that is the same for all is suspect
 
 
 def events_named(model: Classifier) -> dict[str, list[str]]:
-    """For each feature, the tests of an event's name that it rests on, such as ``event = 'jump'``."""
+    """Returns the tests of an event's name that each feature rests on, such as ``event = 'jump'``."""
     program = model.program
     if program is None:
         return {}
@@ -28,52 +28,51 @@ def events_named(model: Classifier) -> dict[str, list[str]]:
     for feature in program.terms:
         # Context is left out: its events are ones that the feature does not count.
         stage = compile_program(program.cut_to([feature]).model_copy(update={"context": None})).segment
-        names, nodes = (
-            _holding_names(stage),
-            ops.walk(read for update in stage.updates for read in update.reads),
-        )
-        tests = (_test(node) for node in nodes if names.intersection(node.args))
+        names = _event_name_nodes(stage)
+        nodes = ops.walk(read for update in stage.updates for read in update.reads)
+        tests = (_name_test(node) for node in nodes if names.intersection(node.args))
         named[feature] = list(dict.fromkeys(filter(None, tests)))
     return named
 
 
-def _holding_names(stage: Stage) -> set[ops.Node]:
-    """The event's name, and the slots that remember earlier ones, as for ``lag(event)``."""
+def _event_name_nodes(stage: Stage) -> set[ops.Node]:
+    """Returns the event's name, and the slots that remember earlier ones, as for ``lag(event)``."""
     names = {ops.input_("event", "text")}
     while more := {update.slot.node for update in stage.updates if update.value in names} - names:
         names |= more
     return names
 
 
-def _test(node: ops.Node) -> str | None:
+def _name_test(node: ops.Node) -> str | None:
     if node.op == "like":
-        return f"event like {quoted(node.value)}" + " escape '\\'" * ("\\" in node.value)
+        escape = " escape '\\'" if "\\" in node.value else ""
+        return f"event like {quoted(node.value)}{escape}"
     return f"event = {quoted(node.args[1].value)}" if node.op == "eq" and node.args[1].op == "const" else None
 
 
 def probes(model: Classifier, named: Mapping[str, list[str]]) -> dict[str, FeatureSettings]:
-    """Features that count those events, so that the same pass over the log shows which never occur."""
+    """Returns features that count the ``named`` events, so that the same pass shows which never occur."""
     # Only history sees context events.
     context = model.file.definitions and model.file.definitions.context
     count = "max(running_count({}))" if context else "count_if({})"
     tests = dict.fromkeys(test for tests in named.values() for test in tests)
-    return {_probe(test): FeatureSettings(expr=count.format(test), over="sum") for test in tests}
+    return {_probe_name(test): FeatureSettings(expr=count.format(test), over="sum") for test in tests}
 
 
-def _probe(test: str) -> str:
-    """A name that no feature has, and that is free of the ``@`` which marks wide columns."""
+def _probe_name(test: str) -> str:
+    """Returns a name that no feature has, and that is free of the ``@`` which marks wide columns."""
     return f"occurrences of {test.encode().hex()}"
 
 
 def absences(
     model: Classifier, named: Mapping[str, list[str]], segments: pd.DataFrame | None, values: pd.DataFrame
 ) -> list[Absence]:
-    """``segments`` holds the probes, and ``values`` what the rules test, by player."""
+    """Finds what the data lacks. ``segments`` holds the probes, and ``values`` what the rules test."""
     found = []
     for name in values:
         feature, segment = split_wide(name) if name not in model.file.columns else ("", None)
         tests = named.get(feature, [])
-        never = [test for test in tests if segments is not None and not segments[_probe(test)].any()]
+        never = [test for test in tests if segments is not None and not segments[_probe_name(test)].any()]
         rules = rules_testing(model, name)
         needs = f"The model needs {name} ({rules_words(rules)})"
         if segment is not None and segments is not None and not (segments["segment"] == segment).any():

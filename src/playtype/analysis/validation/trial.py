@@ -7,15 +7,9 @@ import pandas as pd
 
 from playtype.analysis.play import Play, class_codes
 from playtype.analysis.summary import Choice, EarlyPoint, Performance, Scatter, SettingResult
-from playtype.analysis.validation.accuracy import (
-    accuracy,
-    by_segments,
-    early_words,
-    performance,
-    performance_words,
-)
-from playtype.analysis.validation.candidate_settings import choose, compared, gives_same_verdicts, name_of
-from playtype.analysis.validation.scatter_plots import Axis, Questionnaire, scatters
+from playtype.analysis.validation import accuracy
+from playtype.analysis.validation import candidate_settings as candidates
+from playtype.analysis.validation.scatter_plots import Axis, Questionnaire, scatter_plots
 from playtype.common.arrays import Floats
 from playtype.common.progress import working
 from playtype.common.text import counted, listed, p_words, percent
@@ -43,9 +37,11 @@ class Trial(NamedTuple):
 def try_settings(
     play: Play, model: Classifier, labels: pd.Series, scores: pd.DataFrame | None, seed: int
 ) -> Trial:
-    """``labels`` and the questionnaire's ``scores`` are missing for players who do not count."""
-    classes, scoped = model.file.rule_set.classes, model.file.definitions is not None
-    truth, sheet = class_codes(labels, classes), None if scores is None else Questionnaire(scores, classes)
+    """Scores the model under every setting. ``labels`` and ``scores`` are missing for players left out."""
+    classes = model.file.rule_set.classes
+    scoped = model.file.definitions is not None
+    truth = class_codes(labels, classes)
+    answers = None if scores is None else Questionnaire(scores, classes)
 
     def result(name: str, setting: Setting, verdicts: pd.DataFrame) -> SettingResult:
         predicted = class_codes(verdicts["prediction"], classes)
@@ -54,48 +50,47 @@ def try_settings(
             scopes=list(setting.scopes),
             votes=list(setting.votes),
             normalised=setting.normalised,
-            shipped=gives_same_verdicts(setting, model.file.setting),
+            shipped=candidates.gives_same_verdicts(setting, model.file.setting),
             verdicts=np.bincount(predicted % (len(classes) + 1), minlength=len(classes) + 1).tolist(),
-            accuracy=accuracy(truth, predicted, len(classes)),
-            margin=correlation(verdicts["score"].to_numpy(), sheet.margin(predicted)) if sheet else None,
+            accuracy=accuracy.measure_accuracy(truth, predicted, len(classes)),
+            margin=correlation(verdicts["score"].to_numpy(), answers.margin(predicted)) if answers else None,
         )
 
-    singles, combinations = compared(model.file.setting, scoped=scoped)
+    singles, combinations = candidates.candidate_settings(model.file.setting, scoped=scoped)
     results: list[SettingResult] = []
-    each_score: dict[str, Floats] = {}
+    scores_by_setting: dict[str, Floats] = {}
     with working("Comparing settings", len(singles) + len(combinations)) as advance:
         for name, setting in (singles | combinations).items():
             verdicts = play.verdicts(model.with_setting(**setting.model_dump()))
             results.append(result(name, setting, verdicts))
-            each_score[name] = verdicts["score"].to_numpy()
+            scores_by_setting[name] = verdicts["score"].to_numpy()
             advance(1)
     verdicts = play.verdicts(model).drop(columns="player").set_axis(play.players)
-    own = result(name_of(model.file.setting, scoped=scoped), model.file.setting, verdicts)
+    own = result(candidates.setting_name(model.file.setting, scoped=scoped), model.file.setting, verdicts)
     predicted = class_codes(verdicts["prediction"], classes)
-    final, early = performance(truth, predicted, len(classes)), by_segments(play, model, truth)
-    choice = (
-        choose(results, final["balanced_accuracy"])
-        if final and final["balanced_accuracy"] is not None
-        else None
-    )
-    about = (
-        f"Score for “{classes[-1]}”" if len(classes) == 2 else "Score: the verdict's lead over the runner-up"
-    )
-    groups = _groups(verdicts["prediction"], labels, scores)
-    plots = scatters(Axis(about, verdicts["score"].to_numpy()), predicted, each_score, sheet, groups, seed)
-    findings = [
-        *(performance_words(final, classes) if final else []),
-        _verdict_words(own["verdicts"], classes),
-        *([_margin_words(own["margin"])] if own["margin"] else []),
-        *early_words(early, final),
-        *([choice["sentence"]] if choice else []),
-    ]
+    final = accuracy.measure_performance(truth, predicted, len(classes))
+    early = accuracy.by_segments(play, model, truth)
+    title = "Score: the verdict's lead over the runner-up"
+    if len(classes) == 2:
+        title = f"Score for “{classes[-1]}”"
+    groups = _point_groups(verdicts["prediction"], labels, scores)
+    score = Axis(title, verdicts["score"].to_numpy())
+    plots = scatter_plots(score, predicted, scores_by_setting, answers, groups, seed)
+    findings = accuracy.performance_words(final, classes) if final else []
+    findings.append(_verdict_words(own["verdicts"], classes))
+    if own["margin"]:
+        findings.append(_margin_words(own["margin"]))
+    findings += accuracy.early_words(early, final)
+    choice = None
+    if final and final["balanced_accuracy"] is not None:
+        choice = candidates.choose_setting(results, final["balanced_accuracy"])
+        findings.append(choice["sentence"])
     count = len(singles)
     return Trial(verdicts, own, final, results[:count], results[count:], choice, early, plots, findings)
 
 
-def _groups(predictions: pd.Series, labels: pd.Series, scores: pd.DataFrame | None) -> pd.Series:
-    """What colours a player's point. Those whose types are tied have no label, but they do have margins."""
+def _point_groups(predictions: pd.Series, labels: pd.Series, scores: pd.DataFrame | None) -> pd.Series:
+    """Returns what colours each player's point. Those with tied types have no label, but do have margins."""
     if labels.isna().all():
         return predictions.rename("Prediction")
     answered = scores.notna().all(axis=1) if scores is not None else False
@@ -111,6 +106,7 @@ def _verdict_words(counts: list[int], classes: tuple[str, ...]) -> str:
 
 def _margin_words(found: Correlation) -> str:
     p, r = found["pearson_p"] or 0.0, found["pearson"]
-    link = "shows no clear link with" if p >= ALPHA else "goes with" if r > 0 else "runs against"
+    direction = "goes with" if r > 0 else "runs against"
+    link = "shows no clear link with" if p >= ALPHA else direction
     players = counted(found["players"], "player")
     return f"The score {link} the questionnaire's margin (r = {r:.2f}, {p_words(p)}, {players})."
