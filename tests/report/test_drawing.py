@@ -47,7 +47,7 @@ def test_a_strategys_number_can_be_read_on_its_colour():
 
 def test_ticks_are_round():
     def labels(*values, **options):
-        return [text for _, text in Scale.covering(values, 0, 100, **options).ticks()]
+        return [text for _, text in Scale(values, 0, 100).ticks(**options)]
 
     assert labels(-0.25, 0.31) == ["−0.2", "−0.1", "0.0", "0.1", "0.2", "0.3"]
     assert labels(0, 1, percent=True) == ["0%", "20%", "40%", "60%", "80%", "100%"]
@@ -57,7 +57,7 @@ def test_ticks_are_round():
 
 @given(st.lists(st.floats(-1e300, 1e300), min_size=1, max_size=3))
 def test_any_values_get_an_axis(values):
-    scale = Scale.covering(values, 10, 400)
+    scale = Scale(values, 10, 400)
     places, labels = zip(*scale.ticks(), strict=True)
     assert 2 <= len(set(labels)) == len(labels) <= 7
     assert all(a < b for a, b in pairwise(places))

@@ -27,26 +27,28 @@ from playtype.report.sections.rules import rule_exhibits
 from playtype.report.sections.strategies import strategy_exhibits
 
 Summary = Mapping[str, Any]
+_CSV_LINK = "data:text/csv;charset=utf-8,"
 
 
 def analysis_report(summary: Summary) -> str:
-    """The page for the results of an analysis."""
+    """Returns the page for the results of an analysis."""
     strategies, classes = _groups(summary)
     return _render("analysis.html", summary, _analysis_exhibits(summary), groups=strategies, classes=classes)
 
 
 def analysis_figures(summary: Summary) -> dict[str, str]:
-    """Each of that page's charts as SVG and tables as CSV, by file name."""
-    return dict(
-        (f"{name}.svg", exhibit.svg(summary["simulated"]))
-        if isinstance(exhibit, Chart)
-        else (f"{name}.csv", exhibit.csv())
-        for name, exhibit in _analysis_exhibits(summary)
-    )
+    """Returns the charts of that page as SVG and its tables as CSV, by file name."""
+    figures = {}
+    for name, exhibit in _analysis_exhibits(summary):
+        if isinstance(exhibit, Chart):
+            figures[f"{name}.svg"] = exhibit.svg(summary["simulated"])
+        else:
+            figures[f"{name}.csv"] = exhibit.csv()
+    return figures
 
 
 def validation_report(summary: Summary) -> str:
-    """The page for the results of a validation."""
+    """Returns the page for the results of a validation."""
     classes = class_groups(summary["classes"])
     exhibits = chain(
         validation_exhibits(cast(ValidationSummary, summary), classes),
@@ -58,7 +60,7 @@ def validation_report(summary: Summary) -> str:
 
 
 def _groups(summary: Summary) -> tuple[list[Group], list[Group]]:
-    """The strategies and the classes, which are the strategies again where the study has no label."""
+    """Returns the strategies and the classes, which are the strategies again if the study has no label."""
     strategies = strategy_groups([strategy["name"] for strategy in summary["strategies"]["strategies"]])
     rules, label = summary["rules"], summary["strategies"]["label"]
     if not rules:
@@ -96,11 +98,8 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    shows = (amount, capital, counted, decimal, listed, p_words, roughly, share)
-    templates.filters |= {show.__name__: show for show in shows}
-    templates.filters["whole"] = count
-    templates.filters["as_link"] = lambda text: (
-        "data:text/csv;charset=utf-8," + quote(f"\ufeff{text}", ",()/:=*")
-    )
+    templates.filters.update(amount=amount, decimal=decimal, roughly=roughly, share=share, whole=count)
+    templates.filters.update(capital=capital, counted=counted, listed=listed, p_words=p_words)
+    templates.filters["as_link"] = lambda csv: _CSV_LINK + quote(f"\ufeff{csv}", safe=",()/:=*")
     templates.tests["chart"] = lambda exhibit: isinstance(exhibit, Chart)
     return templates

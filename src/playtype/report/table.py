@@ -2,23 +2,29 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from playtype.common.spreadsheets import inert
 from playtype.report.charts.colours import Group
-from playtype.report.charts.number_formats import Show
+from playtype.report.charts.number_formats import count, p_value
+
+_LONGEST_WORD = 18  # letters; a longer word is broken, or it would push the other columns off the page
 
 
 @dataclass(frozen=True)
 class Column:
     name: str | Group
-    show: Show | None = None
+    show: Callable[[float], str] | None = None
     """How a figure is printed. A column without one holds text."""
     kind: Literal["plain", "code", "interval", "file only"] = "plain"
     """An interval's cell is a pair, and becomes two columns of the file."""
     missing: str = "–"
+
+
+PLAYERS = Column("Players", count)
+CORRECTED_P = Column("Corrected p", p_value)
 
 
 @dataclass(frozen=True)
@@ -39,10 +45,8 @@ class Cell:
     shaded: Shaded | None = None
 
     @property
-    def long(self) -> bool:
-        """It has a word that must be broken, or it would push the other columns off the page."""
-        text = self.content.name if isinstance(self.content, Group) else self.content
-        return any(len(word) > 18 for word in text.split())
+    def has_long_word(self) -> bool:
+        return any(len(word) > _LONGEST_WORD for word in _plain(self.content).split())
 
 
 class Table:
@@ -51,7 +55,7 @@ class Table:
 
     @classmethod
     def of(cls, title: str, columns: Mapping[str, Column], records: Iterable[Mapping[str, Any]]) -> Self:
-        """A row for each record, and a column for each of the keys given."""
+        """Makes a table with a row for each record, and a column for each of the keys given."""
         return cls(title, list(columns.values()), ([record[key] for key in columns] for record in records))
 
     def headings(self) -> list[Cell]:
@@ -67,7 +71,7 @@ class Table:
         text = io.StringIO()
         # The writer quotes only the line breaks of its own terminator, so the default one must stay.
         writer = csv.writer(text)
-        writer.writerow(inert(name) for column in self.columns for name in _names(column))
+        writer.writerow(inert(name) for column in self.columns for name in _file_headings(column))
         for row in self.rows:
             pairs = zip(self.columns, row, strict=True)
             writer.writerow(inert(field) for column, value in pairs for field in _fields(column, value))
@@ -77,20 +81,26 @@ class Table:
 def _cell(column: Column, value: Any) -> Cell:
     if value is None:
         return Cell(column.missing, "number missing" if column.show else "missing")
+    if isinstance(value, bool) and not column.show:
+        return Cell("yes" if value else "no", column.kind)
     if not column.show:
-        return Cell(("no", "yes")[value] if isinstance(value, bool) else value, column.kind)
+        return Cell(value, column.kind)
     if isinstance(value, Shaded):
         return Cell(column.show(value.value), "number", value)
     figures = value if column.kind == "interval" else [value]
     return Cell(" to ".join(map(column.show, figures)), "number")
 
 
-def _names(column: Column) -> list[str]:
-    name = column.name.name if isinstance(column.name, Group) else column.name
+def _file_headings(column: Column) -> list[str]:
+    name = _plain(column.name)
     return [f"{name}, low", f"{name}, high"] if column.kind == "interval" else [name]
 
 
 def _fields(column: Column, value: Any) -> Sequence[Any]:
     if column.kind == "interval":
         return value or [None, None]
-    return [value.name if isinstance(value, Group) else value.value if isinstance(value, Shaded) else value]
+    return [value.value if isinstance(value, Shaded) else _plain(value)]
+
+
+def _plain(value: Any) -> Any:
+    return value.name if isinstance(value, Group) else value

@@ -11,8 +11,9 @@ from playtype.report.charts.colours import GRID, INK, MUTED, PAPER, Group
 from playtype.report.charts.lettering import FONT, printable, width, wrap
 
 WIDTH, LEFT, RIGHT = 440, 8, 432
-SIZE, SMALL, LINE = 13, 12, 16
-SIMULATED = "Simulated players"
+SIZE, SMALL, TINY = 13, 12, 11  # font sizes
+MARGIN = 0.05  # the room at each end of an axis, as a share of its range
+_BADGE_ROOM = 21  # from a badge's left edge to its name
 
 Style = str | float
 
@@ -25,13 +26,13 @@ def _attributes(given: dict[str, Style]) -> dict[str, str]:
 
 
 class Chart:
-    """``y`` is how far down it has been drawn."""
+    """A drawing with a title. ``y`` is how far down it has been drawn."""
 
     def __init__(self, title: str) -> None:
         self.title = title
         self._under, self._over = Element("g"), Element("g")
         self.y = 4.0
-        self.paragraph(title, size=14.5, bold=True)
+        self._paragraph(title, LEFT, RIGHT, 14.5, bold=True)
         self.y += 10
 
     def add(self, tag: str, *, under: bool = False, **attributes: Style) -> Element:
@@ -48,40 +49,40 @@ class Chart:
         self.add("rect", x=min(x, x2), y=y, width=abs(x2 - x), height=height, fill=colour)
 
     def badge(self, group: Group, x: float, y: float, radius: float = 8) -> None:
-        """The group's colour and mark, centred on a point."""
+        """Draws the group's colour and mark, centred on a point."""
         self.add("circle", cx=x, cy=y, r=radius if group.mark else 6, fill=group.colour, stroke=PAPER)
         if group.mark:
             size = radius * 1.3
             style: dict[str, Style] = {"font_size": size, "font_weight": "bold", "fill": group.ink}
             self.text(group.mark, x, y + 0.36 * size, text_anchor="middle", **style)
 
-    def paragraph(
-        self, text: str, x: float = LEFT, end: float = RIGHT, *, size: float = SIZE, bold: bool = False
-    ) -> None:
+    def _paragraph(self, text: str, x: float, end: float, size: float, *, bold: bool) -> None:
         for line in wrap(text, end - x, size, bold=bold):
             self.y += size + 3
             self.text(line, x, self.y - 3, font_size=size, font_weight="bold" if bold else "normal")
 
     def label(self, name: str | Group, value: str = "", x: float = LEFT, *, bold: bool = False) -> None:
-        """The heading of a row. It goes above the marks, where a long name has room."""
+        """Writes the heading of a row. It goes above the marks, where a long name has room."""
         if value:
             self.text(value, RIGHT, self.y + SIZE, text_anchor="end", font_size=SMALL, fill=MUTED)
         if isinstance(name, Group):
             self.badge(name, x + 8, self.y + 8.5)
-            name, x = name.name, x + 21
-        self.paragraph(name, x, RIGHT - width(value, SMALL) - 10 * bool(value), bold=bold)
+            name, x = name.name, x + _BADGE_ROOM
+        end = RIGHT - width(value, SMALL) - 10 if value else RIGHT
+        self._paragraph(name, x, end, SIZE, bold=bold)
         self.y += 3
 
     def note(self, text: str, x: float = LEFT, anchor: str = "start") -> None:
-        for line in wrap(text, RIGHT - LEFT - 40 * (anchor == "middle"), SMALL):
-            self.y += LINE - 1
+        inset = 40 if anchor == "middle" else 0
+        for line in wrap(text, RIGHT - LEFT - inset, SMALL):
+            self.y += SMALL + 3
             self.text(line, x, self.y - 3, text_anchor=anchor, font_size=SMALL, fill=MUTED)
 
-    def axis(self, scale: Scale, title: str, ticks: Sequence[tuple[float, str]] = ()) -> None:
-        """A horizontal axis, below what has been drawn. A label that would run into the last is skipped."""
+    def axis(self, scale: Scale, title: str, ticks: Sequence[tuple[float, str]]) -> None:
+        """Draws a horizontal axis, below all else. A label that would run into the last is skipped."""
         self.line(scale.start, self.y, scale.end, self.y, MUTED)
         free = 0.0
-        for x, text in ticks or scale.ticks():
+        for x, text in ticks:
             self.line(x, self.y, x, self.y + 4, MUTED)
             half = width(text, SMALL) / 2
             centre = min(max(x, half + 1), WIDTH - half - 1)
@@ -97,25 +98,24 @@ class Chart:
         x: float = LEFT
         self.y += 6
         for group in groups:
-            [name] = wrap(group.name, RIGHT - LEFT - 21, SMALL, most=1)
-            if x > LEFT and x + 21 + width(name, SMALL) > RIGHT:
+            [name] = wrap(group.name, RIGHT - LEFT - _BADGE_ROOM, SMALL, most=1)
+            if x > LEFT and x + _BADGE_ROOM + width(name, SMALL) > RIGHT:
                 x, self.y = LEFT, self.y + 20
             self.badge(group, x + 8, self.y + 9)
-            self.text(name, x + 21, self.y + 13, font_size=SMALL)
-            x += 35 + width(name, SMALL)
+            self.text(name, x + _BADGE_ROOM, self.y + 13, font_size=SMALL)
+            x += _BADGE_ROOM + 14 + width(name, SMALL)
         self.y += 20
 
     def svg(self, simulated: bool) -> str:
         height = round(self.y) + (22 if simulated else 6)
         size = _attributes({"width": WIDTH, "height": height})
         style = _attributes({"font_family": FONT, "font_size": SIZE, "fill": INK, "role": "img"})
-        root = Element(
-            "svg", size | style, xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {WIDTH} {height}"
-        )
+        frame = {"xmlns": "http://www.w3.org/2000/svg", "viewBox": f"0 0 {WIDTH} {height}"}
+        root = Element("svg", size | style | frame)
         root.set("aria-label", printable(self.title))
         SubElement(root, "rect", size, fill=PAPER)
         root.extend([self._under, self._over])
         if simulated:
-            place = _attributes({"x": LEFT, "y": height - 5, "font_size": 11, "font_style": "italic"})
-            SubElement(root, "text", place, fill=MUTED).text = SIMULATED
+            place = _attributes({"x": LEFT, "y": height - 5, "font_size": TINY, "font_style": "italic"})
+            SubElement(root, "text", place, fill=MUTED).text = "Simulated players"
         return tostring(root, encoding="unicode")

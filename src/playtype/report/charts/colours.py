@@ -11,11 +11,11 @@ ACCENT, FAINT = "#34456b", "#9aa3b5"
 
 # From the palettes of Okabe and Ito and of Paul Tol. The two lists share no colour, so that a label's
 # classes are not mistaken for strategies.
-_STRATEGIES = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
-    *("#d55e00", "#332288", "#661100", "#f0e442", "#222222"),
-)
+_STRATEGIES = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"]
+_STRATEGIES += ["#d55e00", "#332288", "#661100", "#f0e442", "#222222"]
 _CLASSES = ("#5d3a9b", "#44aa99", "#882255", "#ddcc77", "#88ccee", "#117733", "#ee8866", "#333333")
+_MOST_UNLETTERED = 4  # more classes are lettered, since their colours repeat and their names crowd a table
+_DARK = 0.2  # the luminance under which a colour needs white text
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,10 @@ class Group:
     def ink(self) -> str:
         """A text colour that can be read on this one."""
         red, green, blue = (value**2.2 for value in bytes.fromhex(self.colour[1:]))
-        return PAPER if 0.2126 * red + 0.7152 * green + 0.0722 * blue < 0.2 * 255**2.2 else "#000000"
+        return PAPER if 0.2126 * red + 0.7152 * green + 0.0722 * blue < _DARK * 255**2.2 else "#000000"
+
+
+EVERYONE = Group("All players", GREY)
 
 
 def strategy_groups(names: Sequence[str]) -> list[Group]:
@@ -42,12 +45,11 @@ def strategy_groups(names: Sequence[str]) -> list[Group]:
 
 
 def class_groups(names: Sequence[str]) -> list[Group]:
-    """More than a few are lettered, since their colours then repeat and their names crowd a table."""
     letters = ("".join(mark) for size in count(1) for mark in product(ascii_uppercase, repeat=size))
-    marks = letters if len(names) > 4 else repeat("")
+    marks = letters if len(names) > _MOST_UNLETTERED else repeat("")
     return [Group(name, colour, mark=mark) for name, colour, mark in zip(names, cycle(_CLASSES), marks)]
 
 
 def group_named(name: str, groups: Sequence[Group]) -> Group:
-    """Grey for a name that is none of them, such as early quitters or the undecided."""
+    """Returns the group of that name, or a grey one, as for early quitters or the undecided."""
     return next((group for group in groups if group.name == name), Group(name, GREY))

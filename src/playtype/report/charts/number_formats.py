@@ -1,17 +1,13 @@
 """Figures as they are printed. Files keep full precision."""
 
-from collections.abc import Callable
-
 from playtype.common.text import number, percent
-
-Show = Callable[[float], str]
 
 
 def amount(value: float) -> str:
-    """In at most about ten characters, whatever its size."""
-    return (number(value + 0.0) if not value or 1e-4 <= abs(value) < 1e9 else f"{value:.3g}").replace(
-        "-", "−", 1
-    )
+    """Prints a number in at most about ten characters, whatever its size."""
+    is_ordinary = value == 0 or 1e-4 <= abs(value) < 1e9
+    text = number(value + 0.0) if is_ordinary else f"{value:.3g}"  # Adding zero turns -0.0 into 0.0.
+    return text.replace("-", "−", 1)
 
 
 def count(value: float) -> str:
@@ -19,14 +15,14 @@ def count(value: float) -> str:
 
 
 def share(value: float) -> str:
-    """Never rounded to all or nothing, which would claim too much."""
+    """Prints a percentage, never rounded to all or nothing, which would claim too much."""
     if 0 < value < 1e-4:
         return "< 0.01%"
     return f"{min(value, 0.999):.1%}" if 0.995 <= value < 1 else percent(value)
 
 
 def roughly(value: float) -> str:
-    """A share that is an estimate, whose decimals would mean nothing."""
+    """Prints a share that is an estimate, whose decimals would mean nothing."""
     return "under 1%" if value < 0.01 else f"{value:.0%}"
 
 
@@ -39,5 +35,5 @@ def p_value(value: float) -> str:
 
 
 def capital(text: str) -> str:
-    """A column's name, such as ``lvl0_time``, keeps its spelling."""
+    """Capitalises the first word, unless it is a column's name, such as ``lvl0_time``."""
     return text[0].upper() + text[1:] if text.partition(" ")[0].isalpha() else text

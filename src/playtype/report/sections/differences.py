@@ -6,37 +6,34 @@ from playtype.report.charts.bars import TOO_FEW, Row, estimates, spreads
 from playtype.report.charts.colours import Group, group_named
 from playtype.report.charts.number_formats import amount, count, decimal, p_value
 from playtype.report.exhibits import Exhibit
-from playtype.report.table import Column, Shaded, Table
+from playtype.report.table import CORRECTED_P, PLAYERS, Column, Shaded, Table
 from playtype.strategies.summary import Comparison, Outcome, OutcomeFigures, StrategiesSummary
 
 
-def difference_exhibits(found: StrategiesSummary, groups: Sequence[Group]) -> Iterator[Exhibit]:
-    named = {f"attribute-{place}": one for place, one in enumerate(found["attributes"], 1)}
-    for name, one in (named | ({"label": found["label"]} if found["label"] else {})).items():
+def difference_exhibits(summary: StrategiesSummary, groups: Sequence[Group]) -> Iterator[Exhibit]:
+    named = {f"attribute-{place}": one for place, one in enumerate(summary["attributes"], 1)}
+    if summary["label"]:
+        named["label"] = summary["label"]
+    for name, one in named.items():
         if any(mean is not None for mean in one["means"]):
             yield name, spreads(f"{one['name']}, by strategy", groups, one["means"], one["sds"])
         elif any(any(row) for row in one["counts"]):
             yield name, _counts(one, groups)
-    if found["attributes"]:
-        yield "attribute-tests", _tests(found["attributes"])
-    if any(one["pairs"] for one in found["attributes"]):
-        yield "attribute-pairs", _pairs(found["attributes"], groups)
-    if found["outcome"]:
-        yield from _outcome(found["outcome"], groups)
+    if summary["attributes"]:
+        yield "attribute-tests", _tests(summary["attributes"])
+    if any(one["pairs"] for one in summary["attributes"]):
+        yield "attribute-pairs", _pairs(summary["attributes"], groups)
+    if summary["outcome"]:
+        yield from _outcome(summary["outcome"], groups)
 
 
 def _counts(attribute: Comparison, groups: Sequence[Group]) -> Table:
-    columns = [Column(level, count, missing="·") for level in attribute["levels"]]
-    rows = [
-        (
-            group,
-            *(Shaded(cell, cell / total, group.colour) if cell and total else cell for cell in cells),
-            total,
-        )
-        for group, cells, total in zip(groups, attribute["counts"], attribute["players"], strict=True)
-    ]
-    columns = [Column("Strategy"), *columns, Column("Players", count, missing="·")]
-    return Table(f"{attribute['name']}, by strategy", columns, rows)
+    rows = []
+    for group, counts, total in zip(groups, attribute["counts"], attribute["players"], strict=True):
+        cells = [Shaded(cell, cell / total, group.colour) if cell and total else cell for cell in counts]
+        rows.append((group, *cells, total))
+    figures = [Column(name, count, missing="·") for name in (*attribute["levels"], "Players")]
+    return Table(f"{attribute['name']}, by strategy", [Column("Strategy"), *figures], rows)
 
 
 def _tests(attributes: Sequence[Comparison]) -> Table:
@@ -46,7 +43,7 @@ def _tests(attributes: Sequence[Comparison]) -> Table:
         "test": Column("Test"),
         "statistic": Column("Statistic", amount),
         "p": Column("p", p_value),
-        "p_corrected": Column("Corrected p", p_value),
+        "p_corrected": CORRECTED_P,
         "effect": Column("Effect", decimal),
         "effect_name": Column("Measure of effect"),
     }
@@ -56,17 +53,11 @@ def _tests(attributes: Sequence[Comparison]) -> Table:
 def _pairs(attributes: Sequence[Comparison], groups: Sequence[Group]) -> Table:
     columns = [Column("Attribute"), Column("Strategy"), Column("Against")]
     columns += [Column("t", decimal), Column("df", amount), Column("p", p_value)]
-    rows = [
-        (
-            one["name"],
-            *(group_named(n, groups) for n in (pair["first"], pair["second"])),
-            pair["t"],
-            pair["df"],
-            pair["p"],
-        )
-        for one in attributes
-        for pair in one["pairs"]
-    ]
+    rows = []
+    for attribute in attributes:
+        for pair in attribute["pairs"]:
+            first, second = group_named(pair["first"], groups), group_named(pair["second"], groups)
+            rows.append((attribute["name"], first, second, pair["t"], pair["df"], pair["p"]))
     return Table("The paper's tests of each pair: Welch, one-tailed, uncorrected", columns, rows)
 
 
@@ -76,7 +67,7 @@ def _outcome(outcome: Outcome, groups: Sequence[Group]) -> Iterator[Exhibit]:
     if outcome["adjusted"]:
         kinds.append(("outcome-adjusted", f"allowing for {outcome['baseline']}", outcome["adjusted"]))
     cover = [end for *_, figures in kinds for interval in figures["intervals"] for end in interval or ()]
-    columns = [Column("Strategy"), Column("Players", count)]
+    columns = [Column("Strategy"), PLAYERS]
     cells: list[Sequence[object]] = [groups, outcome["players"]]
     for file, how, figures in kinds:
         rows = [

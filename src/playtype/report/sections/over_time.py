@@ -7,47 +7,45 @@ from playtype.analysis.summary import GameLength, LengthGroup, Trend, Trends, Ty
 from playtype.common.text import counted
 from playtype.report.charts.bars import Row, bars, histograms
 from playtype.report.charts.chart import Chart
-from playtype.report.charts.colours import FAINT, GREY, Group, group_named
-from playtype.report.charts.number_formats import amount, count, decimal, p_value
+from playtype.report.charts.colours import EVERYONE, FAINT, Group, group_named
+from playtype.report.charts.number_formats import amount, count, decimal
 from playtype.report.charts.xy import Series, lines
 from playtype.report.exhibits import Exhibit
-from playtype.report.table import Column, Table
+from playtype.report.table import CORRECTED_P, PLAYERS, Column, Table
 
 
 def play_exhibits(summary: Mapping[str, Any], classes: Sequence[Group]) -> Iterator[Exhibit]:
-    if length := summary.get("game_length"):
-        yield from _game_length(length, classes)
-    if trends := summary.get("trends"):
-        yield from _trends(trends, classes)
-    if changes := summary.get("type_changes"):
-        yield from _changes(changes, classes)
+    if summary.get("game_length"):
+        yield from _game_length(summary["game_length"], classes)
+    if summary.get("trends"):
+        yield from _trends(summary["trends"], classes)
+    if summary.get("type_changes"):
+        yield from _changes(summary["type_changes"], classes)
 
 
 def _game_length(length: GameLength, classes: Sequence[Group]) -> Iterator[Exhibit]:
-    everyone = Group("All players", GREY), length["everyone"]
-    table = [{**length["everyone"], "by": None, "name": everyone[0]}]
+    everyone = EVERYONE, length["everyone"]
+    records = [{**length["everyone"], "by": None, "name": EVERYONE}]
     compared = {"label": length["by_label"], "prediction": length["by_prediction"]}
     for by, comparison in compared.items():
         if comparison:
             groups = [(group_named(one["name"], classes), one) for one in comparison["groups"]]
-            table += [{**one, "by": by, "name": group} for group, one in groups]
-            yield (
-                f"game-length-by-{by}",
-                _lengths(f"Game length, by {by}", [*groups, everyone], length["bins"]),
-            )
+            records += [{**one, "by": by, "name": group} for group, one in groups]
+            chart = _lengths(f"Game length, by {by}", [*groups, everyone], length["bins"])
+            yield f"game-length-by-{by}", chart
     if not any(compared.values()):
         yield "game-length", _lengths("Game length", [everyone], length["bins"])
     columns = {
         "name": Column("Group"),
         "by": Column("By"),
-        "players": Column("Players", count),
+        "players": PLAYERS,
         "games": Column("Games", count),
         "mean": Column("Mean", amount),
         "sd": Column("SD", amount),
         "between": Column("Variance between players", amount),
         "within": Column("Variance within players", amount),
     }
-    yield "game-lengths", Table.of("Segments in a game", columns, table)
+    yield "game-lengths", Table.of("Segments in a game", columns, records)
 
 
 def _lengths(title: str, groups: Sequence[tuple[Group, LengthGroup]], bins: Sequence[str]) -> Chart:
@@ -58,35 +56,31 @@ def _lengths(title: str, groups: Sequence[tuple[Group, LengthGroup]], bins: Sequ
 def _series(trend: Trend, classes: Sequence[Group]) -> Series:
     points = trend["points"]
     first, last = (trend["intercept"] + trend["slope"] * points[end]["number"] for end in (0, -1))
-    return Series(
-        group_named(trend["label"], classes),
-        [point["number"] for point in points],
-        [point["mean"] for point in points],
-        [point["mean"] - point["error"] for point in points],
-        [point["mean"] + point["error"] for point in points],
-        (first, last),
-    )
+    numbers = [point["number"] for point in points]
+    means = [point["mean"] for point in points]
+    low = [point["mean"] - point["error"] for point in points]
+    high = [point["mean"] + point["error"] for point in points]
+    return Series(group_named(trend["label"], classes), numbers, means, low, high, (first, last))
 
 
 def _trends(trends: Trends, classes: Sequence[Group]) -> Iterator[Exhibit]:
-    table = []
+    records = []
     for place, panel in enumerate(trends["panels"], 1):
         series = [_series(trend, classes) for trend in panel["trends"]]
-        yield f"trend-{place}", lines(panel["title"], series, panel["axis"], trends["score"], mark=0)
-        table += [
-            {**trend, "over": panel["over"], "label": group_named(trend["label"], classes)}
-            for trend in panel["trends"]
-        ]
+        chart = lines(panel["title"], series, panel["axis"], trends["score"], mark=0, percent=False)
+        yield f"trend-{place}", chart
+        for trend in panel["trends"]:
+            records.append({**trend, "over": panel["over"], "label": group_named(trend["label"], classes)})
     columns = {
         "over": Column("Over"),
         "label": Column("Group"),
-        "players": Column("Players", count),
+        "players": PLAYERS,
         "slope": Column("Slope", amount),
-        "p": Column("Corrected p", p_value),
+        "p": CORRECTED_P,
     }
     if trends["difficulty"]:
         columns["difficulty_correlation"] = Column(f"Correlation with {trends['difficulty']}", decimal)
-    yield "trends", Table.of("The trend lines", columns, table)
+    yield "trends", Table.of("The trend lines", columns, records)
 
 
 def _changes(changes: TypeChanges, classes: Sequence[Group]) -> Iterator[Exhibit]:
@@ -101,7 +95,4 @@ def _changes(changes: TypeChanges, classes: Sequence[Group]) -> Iterator[Exhibit
             (group_named(move["early"], classes), group_named(move["late"], classes), move["players"])
             for move in changes["moves"]
         ]
-        yield (
-            "moves",
-            Table("Changes of type", [Column("From"), Column("To"), Column("Players", count)], moves),
-        )
+        yield "moves", Table("Changes of type", [Column("From"), Column("To"), PLAYERS], moves)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from playtype.analysis.summary import EarlyPoint, Performance, Scatter, SettingResult, ValidationSummary
+from playtype.analysis.summary import Accuracy, EarlyPoint, Scatter, SettingResult, ValidationSummary
 from playtype.common.text import counted
 from playtype.model.votes import UNDECIDED
 from playtype.report.charts.bars import Row, bars
@@ -13,6 +13,7 @@ from playtype.report.charts.xy import Series, lines, scatter
 from playtype.report.exhibits import Exhibit
 from playtype.report.sections.rules import against_chance, confusion, score_row
 from playtype.report.table import Column, Table
+from playtype.stats.intervals import Score
 
 _INTERVAL = Column("95% interval", share, "interval")
 
@@ -20,11 +21,16 @@ _INTERVAL = Column("95% interval", share, "interval")
 def validation_exhibits(summary: ValidationSummary, classes: Sequence[Group]) -> Iterator[Exhibit]:
     yield "verdicts", _verdicts(summary["verdicts"], classes)
     performance = summary["performance"]
-    if performance:
-        yield from _performance(performance, classes)
     chance = performance["chance"] if performance else None
-    for name in ("settings", "combinations"):
-        yield from _settings(name, summary[name], classes, chance)
+    if performance:
+        score = _balanced(performance)
+        if score:
+            rows = [score_row("The model", score, ours=True)]
+            yield "accuracy", against_chance("The model against chance", rows, performance["chance"])
+        table = performance["confusion"]
+        yield "confusion", confusion(classes, [row[:-1] for row in table], [row[-1] for row in table])
+    yield from _settings("settings", "Each setting", summary["settings"], classes, chance)
+    yield from _settings("combinations", "Combinations of settings", summary["combinations"], classes, chance)
     if len(summary["by_segments"]) > 1:
         yield from _early(summary["by_segments"], chance)
     for plot in summary["plots"]:
@@ -33,7 +39,7 @@ def validation_exhibits(summary: ValidationSummary, classes: Sequence[Group]) ->
 
 
 def _verdicts(verdicts: Sequence[int], classes: Sequence[Group]) -> Chart:
-    groups = [*classes, *[group_named(UNDECIDED, ())] * bool(verdicts[-1])]
+    groups = [*classes, group_named(UNDECIDED, ())] if verdicts[-1] else classes
     rows = [
         Row(group, players, f"{share(players / (sum(verdicts) or 1))} · {counted(players, 'player')}")
         for group, players in zip(groups, verdicts, strict=False)
@@ -41,35 +47,25 @@ def _verdicts(verdicts: Sequence[int], classes: Sequence[Group]) -> Chart:
     return bars("What the model calls the new players", rows)
 
 
-def _performance(performance: Performance, classes: Sequence[Group]) -> Iterator[Exhibit]:
-    score, interval = performance["balanced_accuracy"], performance["interval"]
-    if score is not None and interval:
-        row = score_row("The model", {"balanced_accuracy": score, "interval": interval}, ours=True)
-        yield "accuracy", against_chance("The model against chance", [row], performance["chance"])
-    table = performance["confusion"]
-    yield "confusion", confusion(classes, [row[:-1] for row in table], [row[-1] for row in table])
+def _balanced(accuracy: Accuracy | None) -> Score | None:
+    """Returns the balanced accuracy with its interval, if there is one."""
+    if not accuracy or accuracy["balanced_accuracy"] is None or not accuracy["interval"]:
+        return None
+    return Score(balanced_accuracy=accuracy["balanced_accuracy"], interval=accuracy["interval"])
 
 
 def _settings(
-    name: str, settings: Sequence[SettingResult], classes: Sequence[Group], chance: float | None
+    file: str, title: str, settings: Sequence[SettingResult], classes: Sequence[Group], chance: float | None
 ) -> Iterator[Exhibit]:
     if not settings:
         return
-    title = "Each setting" if name == "settings" else "Combinations of settings"
-    names = [one["name"] + " (the model's own)" * one["shipped"] for one in settings]
-    rows = [
-        score_row(label, {"balanced_accuracy": score, "interval": found["interval"]}, ours=one["shipped"])
-        for label, one in zip(names, settings, strict=True)
-        if (found := one["accuracy"])
-        and (score := found["balanced_accuracy"]) is not None
-        and found["interval"]
-    ]
+    scores = [(one, _balanced(one["accuracy"])) for one in settings]
+    rows = [score_row(_name(one), score, ours=one["shipped"]) for one, score in scores if score]
     if rows and chance is not None:
-        yield name, against_chance(title, rows, chance)
-    yield f"{name}-table", _settings_table(title, names, settings, classes)
-    if linked := [
-        (label, one["margin"]) for label, one in zip(names, settings, strict=True) if one["margin"]
-    ]:
+        yield file, against_chance(title, rows, chance)
+    yield f"{file}-table", _settings_table(title, settings, classes)
+    margins = [{**one["margin"], "name": _name(one)} for one in settings if one["margin"]]
+    if margins:
         columns = {
             "name": Column("Setting"),
             "pearson": Column("Pearson's r", decimal),
@@ -77,81 +73,51 @@ def _settings(
             "spearman": Column("Spearman's ρ", decimal),
             "spearman_p": Column("p of ρ", p_value),
         }
-        records = ({**margin, "name": label} for label, margin in linked)
-        yield (
-            f"{name}-margin",
-            Table.of(f"{title}: score against the questionnaire's margin", columns, records),
-        )
+        heading = f"{title}: score against the questionnaire's margin"
+        yield f"{file}-margin", Table.of(heading, columns, margins)
 
 
-def _settings_table(
-    title: str, names: Sequence[str], settings: Sequence[SettingResult], classes: Sequence[Group]
-) -> Table:
-    named = list(zip(names, settings, strict=True))
-    scored = [(name, found) for name, one in named if (found := one["accuracy"])]
+def _name(setting: SettingResult) -> str:
+    return f"{setting['name']} (the model's own)" if setting["shipped"] else setting["name"]
+
+
+def _settings_table(title: str, settings: Sequence[SettingResult], classes: Sequence[Group]) -> Table:
+    """Returns each setting's accuracy or, where there are no labels, its counts of verdicts."""
+    scored = [(_name(one), one["accuracy"]) for one in settings if one["accuracy"]]
     if not scored:
-        columns = [
-            Column("Setting"),
-            *(Column(group, count) for group in classes),
-            Column("Undecided", count),
-        ]
-        return Table(
-            f"{title}: players given each verdict", columns, ((n, *one["verdicts"]) for n, one in named)
-        )
-    columns = [
-        Column("Setting"),
-        *(Column(group, share) for group in classes),
-        Column("Balanced", share),
-        _INTERVAL,
-    ]
-    columns += [
-        Column("Plain", share),
-        Column("95% interval (plain)", share, "interval"),
-        Column("Bias", decimal),
-        Column("Ties", count),
-    ]
-    rows = (
-        (
-            *(name, *found["class_accuracy"], found["balanced_accuracy"], found["interval"]),
-            *(found["accuracy"], found["accuracy_interval"], found["bias"], found["undecided"]),
-        )
-        for name, found in scored
-    )
-    return Table(f"{title}: accuracy", columns, rows)
+        columns = [Column("Setting"), *(Column(one, count) for one in classes), Column("Undecided", count)]
+        verdicts = [(_name(one), *one["verdicts"]) for one in settings]
+        return Table(f"{title}: players given each verdict", columns, verdicts)
+    columns = [Column("Setting"), *(Column(group, share) for group in classes)]
+    columns += [Column("Balanced", share), _INTERVAL]
+    columns += [Column("Plain", share), Column("95% interval (plain)", share, "interval")]
+    rows = []
+    for name, found in scored:
+        balanced = found["balanced_accuracy"], found["interval"]
+        plain = found["accuracy"], found["accuracy_interval"]
+        rows.append((name, *found["class_accuracy"], *balanced, *plain, found["bias"], found["undecided"]))
+    return Table(f"{title}: accuracy", [*columns, Column("Bias", decimal), Column("Ties", count)], rows)
 
 
 def _early(points: Sequence[EarlyPoint], chance: float | None) -> Iterator[Exhibit]:
     axis = "Segments seen"
-    scored = [
-        (point["segments"], score, *found["interval"])
-        for point in points
-        if (found := point["accuracy"])
-        and (score := found["balanced_accuracy"]) is not None
-        and found["interval"]
-    ]
-    if scored:
-        seen, scores, low, high = zip(*scored, strict=True)
-        series = Series(Group("Right, with the 95% interval", ACCENT), seen, scores, low, high)
-        title = "Accuracy as play goes on"
-        yield (
-            "early-accuracy",
-            lines(title, [series], axis, "Balanced accuracy", cover=(0, 1), mark=chance, percent=True),
-        )
-    agreement = [point["agreement"] for point in points]
-    series = Series(
-        Group("Verdict already the final one", FAINT), [point["segments"] for point in points], agreement
-    )
-    yield (
-        "early-agreement",
-        lines("When the verdict settles", [series], axis, "Share of players", cover=(0, 1), percent=True),
-    )
     columns = {
         "segments": Column(axis, count),
         "reached": Column("Players who got that far", count),
         "agreement": Column("Already final", share),
     }
+    scores = [(point["segments"], _balanced(point["accuracy"])) for point in points]
+    scored = [(seen, score["balanced_accuracy"], *score["interval"]) for seen, score in scores if score]
     if scored:
+        segments, balanced, low, high = zip(*scored, strict=True)
+        right = Series(Group("Right, with the 95% interval", ACCENT), segments, balanced, low, high)
+        title = "Accuracy as play goes on"
+        yield "early-accuracy", lines(title, [right], axis, "Balanced accuracy", mark=chance, percent=True)
         columns |= {"balanced_accuracy": Column("Balanced accuracy", share), "interval": _INTERVAL}
+    segments, agreement = zip(*((point["segments"], point["agreement"]) for point in points), strict=True)
+    final = Series(Group("Verdict already the final one", FAINT), segments, agreement)
+    title = "When the verdict settles"
+    yield "early-agreement", lines(title, [final], axis, "Share of players", mark=None, percent=True)
     records = ({**point, **(point["accuracy"] or {})} for point in points)
     yield "early-table", Table.of("The verdict after each segment", columns, records)
 
@@ -161,9 +127,8 @@ def _scatter(plot: Scatter, classes: Sequence[Group]) -> Chart:
     for x, y, name in zip(plot["x"], plot["y"], plot["group"], strict=True):
         points.setdefault(name, []).append((x, y))
     clouds = [
-        Series(group_named(name, classes), [x for x, _ in theirs], [y for _, y in theirs])
-        for name, theirs in points.items()
+        Series(group_named(name, classes), [x for x, _ in members], [y for _, y in members])
+        for name, members in points.items()
     ]
-    return scatter(
-        plot["title"], clouds, plot["x_title"], plot["y_title"], diagonal=plot["name"] == "target_other"
-    )
+    diagonal = plot["name"] == "target_other"
+    return scatter(plot["title"], clouds, plot["x_title"], plot["y_title"], diagonal=diagonal)

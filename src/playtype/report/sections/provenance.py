@@ -22,7 +22,8 @@ def record_exhibits(summary: Mapping[str, Any]) -> Iterator[Exhibit]:
     yield from input_exhibits(summary["input"])
     if summary["features"]:
         yield "features", _features(summary)
-    if run := summary.get("run"):
+    run = summary.get("run")
+    if run:
         chosen = {key: value for key, value in run.get("choices", {}).items() if value not in (None, {})}
         # The features have their own table.
         study = {key: value for key, value in run.get("study", {}).items() if key != "features"}
@@ -36,9 +37,8 @@ def _events(read: Mapping[str, Any]) -> Table:
     total = sum(counts.values())
     counts["In the files"] = total
     rows = [(name, events, events / total) for name, events in counts.items()]
-    return Table(
-        "Every event accounted for", [Column("Events"), Column("Number", count), Column("Share", share)], rows
-    )
+    columns = [Column("Events"), Column("Number", count), Column("Share", share)]
+    return Table("Every event accounted for", columns, rows)
 
 
 def _features(summary: Mapping[str, Any]) -> Table:
@@ -53,24 +53,22 @@ def _features(summary: Mapping[str, Any]) -> Table:
         columns |= {"expr": Column("For each segment", kind="code"), "over": Column("For a player")}
     if any(feature["trait"] for feature in features):
         columns["trait"] = Column("Trait")
-    rows = (
-        {"expr": None}
-        | feature
-        | {"over": _OVER.get(over := feature.get("over"), over), "used": feature["name"] in used}
-        for feature in features
-    )
+    rows = []
+    for feature in features:
+        over = feature.get("over")
+        rows.append({"expr": None, **feature, "over": _OVER.get(over, over), "used": feature["name"] in used})
     return Table.of("What each feature means", columns | {"used": Column("Shown above")}, rows)
 
 
 def _settings(title: str, heading: str, settings: Mapping[str, Any]) -> Table:
-    return Table(title, [Column(heading, kind="code"), Column("Value", kind="code")], _flat(settings))
+    return Table(title, [Column(heading, kind="code"), Column("Value", kind="code")], _flatten(settings))
 
 
-def _flat(settings: Mapping[str, Any], within: str = "") -> Iterator[tuple[str, str]]:
+def _flatten(settings: Mapping[str, Any], within: str = "") -> Iterator[tuple[str, str]]:
     for key, value in settings.items():
         if isinstance(value, list) and value and isinstance(value[0], dict):
             value = {str(place): item for place, item in enumerate(value, 1)}
         if isinstance(value, dict):
-            yield from _flat(value, f"{within}{key}.")
+            yield from _flatten(value, f"{within}{key}.")
         else:
             yield within + key, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

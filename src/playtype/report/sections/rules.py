@@ -17,17 +17,22 @@ from playtype.rules.summary import RulesSummary
 from playtype.stats.intervals import Score
 
 _MOST_FEATURES = 12
+_BALANCED = "balanced accuracy"
 T = TypeVar("T")
 
 
 def rule_exhibits(rules: RulesSummary, classes: Sequence[Group]) -> Iterator[Exhibit]:
     rules, classes = _in_order(rules, classes)
-    yield "accuracy", _accuracy(rules)
+    rows = [score_row("The rules", rules, ours=True)]
+    if rules["baseline"]:
+        rows.append(score_row(f"{rules['baseline']['name']} alone", rules["baseline"], ours=False))
+    title = "How often the rules are right about unseen players"
+    yield "accuracy", against_chance(title, rows, rules["chance"], _measure(rules))
     yield "confusion", confusion(classes, rules["confusion"], rules["undecided"])
     if rules["rules"]:
         yield "rules", _rules(rules)
     if rules["feature_use"]:
-        yield from _use(rules)
+        yield from _feature_use(rules)
     if rules["tree"]:
         yield "tree", tree_chart(rules["tree"], classes)
     if rules["comparison"]:
@@ -44,7 +49,7 @@ def rule_exhibits(rules: RulesSummary, classes: Sequence[Group]) -> Iterator[Exh
 
 
 def _in_order(rules: RulesSummary, classes: Sequence[Group]) -> tuple[RulesSummary, list[Group]]:
-    """Classes are sorted by name, but strategies are shown by number, as everywhere else on the page."""
+    """Reorders classes that are strategies by their numbers, as everywhere else on the page, not by name."""
     order = sorted(range(len(classes)), key=lambda place: classes[place].number or math.inf)
 
     def ordered(items: Sequence[T]) -> list[T]:
@@ -64,34 +69,24 @@ def score_row(name: str, score: Score, *, ours: bool, after: str = "") -> Row:
     return Row(name, score["balanced_accuracy"], text, (low, high), ACCENT if ours else FAINT, bold=ours)
 
 
-def against_chance(
-    title: str, rows: Sequence[Row], chance: float, measure: str = "balanced accuracy"
-) -> Chart:
+def against_chance(title: str, rows: Sequence[Row], chance: float, measure: str = _BALANCED) -> Chart:
     axis = f"{measure} and its 95% interval; | is chance ({share(chance)})"
-    return estimates(title, rows, axis, cover=(0, 1), mark=chance, percent=True)
+    return estimates(title, rows, axis, cover=(0, 1), chance=chance)
 
 
 def _measure(rules: RulesSummary) -> str:
-    return "fidelity" if rules["measure"] == "fidelity" else "balanced accuracy"
-
-
-def _accuracy(rules: RulesSummary) -> Chart:
-    rows = [score_row("The rules", rules, ours=True)]
-    if baseline := rules["baseline"]:
-        rows.append(score_row(f"{baseline['name']} alone", baseline, ours=False))
-    return against_chance(
-        "How often the rules are right about unseen players", rows, rules["chance"], _measure(rules)
-    )
+    return "fidelity" if rules["measure"] == "fidelity" else _BALANCED
 
 
 def confusion(classes: Sequence[Group], counts: Sequence[Sequence[int]], undecided: Sequence[int]) -> Table:
+    """Returns the confusion matrix, with a column for the undecided only if there are any."""
+    called: Sequence[Group | str] = [*classes, "Undecided"] if any(undecided) else classes
     rows = []
     for place, (group, row, ties) in enumerate(zip(classes, counts, undecided, strict=True)):
         total = sum(row) + ties
-        cells = [Shaded(cell, cell / (total or 1), group.colour) for cell in row]
-        rows.append((group, *cells, *[ties] * any(undecided), row[place] / total if total else None))
-    columns = [Column(group, count) for group in classes] + [Column("Undecided", count)] * any(undecided)
-    columns = [Column("Really"), *columns, Column("Right", share)]
+        cells = [*(Shaded(cell, cell / (total or 1), group.colour) for cell in row), ties]
+        rows.append((group, *cells[: len(called)], row[place] / total if total else None))
+    columns = [Column("Really"), *(Column(name, count) for name in called), Column("Right", share)]
     return Table("What players really are (rows), and what the rules call them (columns)", columns, rows)
 
 
@@ -109,15 +104,15 @@ def _rules(rules: RulesSummary) -> Table:
     return Table.of("The rules", columns, rules["rules"])
 
 
-def _use(rules: RulesSummary) -> Iterator[Exhibit]:
+def _feature_use(rules: RulesSummary) -> Iterator[Exhibit]:
     used = rules["feature_use"]
     rows = [
         Row(use["text"], use["weight"], f"{counted(use['rules'], 'rule')}, weight {amount(use['weight'])}")
         for use in sorted(used, key=lambda use: -use["weight"])[:_MOST_FEATURES]
     ]
-    title = "What the rules look at, by weight" + f": the first {len(rows)} of {len(used)} features" * (
-        len(used) > len(rows)
-    )
+    title = "What the rules look at, by weight"
+    if len(used) > len(rows):
+        title += f": the first {len(rows)} of {len(used)} features"
     yield "feature-use", bars(title, rows)
     columns = {
         "feature": Column("Feature", kind="code"),
@@ -127,14 +122,10 @@ def _use(rules: RulesSummary) -> Iterator[Exhibit]:
     }
     yield "features-used", Table.of("Features in the rules", columns, used)
     if rules["trait_use"]:
-        rows = [
-            Row(
-                use["trait"],
-                use["rules"],
-                f"{counted(use['rules'], 'rule')}, {counted(use['features'], 'feature')}",
-            )
-            for use in rules["trait_use"]
-        ]
+        rows = []
+        for trait in rules["trait_use"]:
+            text = f"{counted(trait['rules'], 'rule')}, {counted(trait['features'], 'feature')}"
+            rows.append(Row(trait["trait"], trait["rules"], text))
         yield "trait-use", bars("The traits behind those features", rows)
 
 
@@ -142,7 +133,7 @@ def _learners(rules: RulesSummary) -> Iterator[Exhibit]:
     rows = []
     for place, one in enumerate(rules["comparison"]):
         size = "not readable" if one["conditions"] is None else counted(round(one["conditions"]), "condition")
-        rows.append(score_row(one["learner"], one, ours=not place, after=f" · {size}"))
+        rows.append(score_row(one["learner"], one, ours=place == 0, after=f" · {size}"))
     title = "Other ways to learn the same thing"
     yield "learners", against_chance(title, rows, rules["chance"], _measure(rules))
     columns = {

@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 from playtype.common.text import counted
 from playtype.report.charts.bars import Row, bars, deviations, histograms
 from playtype.report.charts.chart import Chart
-from playtype.report.charts.colours import GREY, Group
-from playtype.report.charts.number_formats import amount, capital, count, decimal, share
+from playtype.report.charts.colours import EVERYONE, GREY, Group
+from playtype.report.charts.number_formats import amount, capital, decimal, share
 from playtype.report.charts.xy import Series, player_map
 from playtype.report.exhibits import Exhibit
-from playtype.report.table import Column, Table
+from playtype.report.table import PLAYERS, Column, Table
 from playtype.strategies.summary import FeatureProfile, PlayerMap, Spread, StrategiesSummary, Strategy
-
-EVERYONE = Group("All players", GREY)
 
 
 def strategy_exhibits(found: StrategiesSummary, groups: Sequence[Group]) -> Iterator[Exhibit]:
@@ -36,34 +34,27 @@ def _sizes(found: StrategiesSummary, groups: Sequence[Group]) -> Iterator[Exhibi
         (group, one["size"], one["share"], one["stability"], one["sentence"])
         for group, one in zip(groups, found["strategies"], strict=True)
     ]
-    if left := found["early_quitters"]:
-        sizes.append((Group(left["name"], GREY), left["size"], left["share"], None, left["sentence"]))
+    quitters = found["early_quitters"]
+    if quitters:
+        group = Group(quitters["name"], GREY)
+        sizes.append((group, quitters["size"], quitters["share"], None, quitters["sentence"]))
     rows = [Row(group, size, f"{share(part)} · {counted(size, 'player')}") for group, size, part, *_ in sizes]
     yield "sizes", bars("How many play each way", rows)
-    columns = [
-        Column("Strategy"),
-        Column("Players", count),
-        Column("Share", share),
-        Column("Stability", decimal),
-    ]
+    columns = [Column("Strategy"), PLAYERS, Column("Share", share), Column("Stability", decimal)]
     yield "strategies", Table("The strategies", [*columns, Column("Description", kind="file only")], sizes)
 
 
 def _figure(value: float | None, profile: FeatureProfile) -> str:
-    return "no value" if value is None else share(value) if profile["percent"] else amount(value)
+    show = share if profile["percent"] else amount
+    return "no value" if value is None else show(value)
 
 
 def _profile(strategy: Strategy, group: Group, profiles: Sequence[FeatureProfile], reach: float) -> Chart:
-    rows = [
-        Row(
-            feature["text"],
-            None if feature["mean"] is None else feature["difference"],
-            f"{_figure(feature['mean'], profile)} (all: {_figure(profile['all']['mean'], profile)})",
-            fill=group.colour,
-            bold=feature["defining"],
-        )
-        for feature, profile in zip(strategy["features"], profiles, strict=True)
-    ]
+    rows = []
+    for feature, profile in zip(strategy["features"], profiles, strict=True):
+        difference = None if feature["mean"] is None else feature["difference"]
+        means = f"{_figure(feature['mean'], profile)} (all: {_figure(profile['all']['mean'], profile)})"
+        rows.append(Row(feature["text"], difference, means, fill=group.colour, bold=feature["defining"]))
     title = f"“{group.name}” against all players"
     return deviations(title, rows, reach, "standard deviations from the average player")
 
@@ -71,30 +62,29 @@ def _profile(strategy: Strategy, group: Group, profiles: Sequence[FeatureProfile
 def _distribution(profile: FeatureProfile, spreads: Sequence[Spread], groups: Sequence[Group]) -> Chart:
     rows = []
     for group, spread in zip([*groups, EVERYONE], [*spreads, profile["all"]], strict=True):
-        middle = spread["quantiles"][2] if spread["quantiles"] else None
-        text = "no values" if middle is None else f"typically {_figure(middle, profile)}"
-        rows.append((Row(group, middle, text), spread["histogram"]))
+        median = spread["quantiles"][2] if spread["quantiles"] else None
+        text = "no values" if median is None else f"typically {_figure(median, profile)}"
+        rows.append((Row(group, median, text), spread["histogram"]))
     return histograms(capital(profile["text"]), rows, profile["edges"], percent=profile["percent"])
 
 
 def _map(points: PlayerMap, groups: Sequence[Group]) -> Chart:
-    def of(group: Group, values: Sequence[float]) -> list[float]:
-        return [v for v, place in zip(values, points["strategy"], strict=True) if place == group.number - 1]
-
-    clouds = [Series(group, of(group, points["x"]), of(group, points["y"])) for group in groups]
+    clouds = []
+    for group in groups:
+        members = [place for place, code in enumerate(points["strategy"]) if code == group.number - 1]
+        clouds.append(Series(group, [points["x"][n] for n in members], [points["y"][n] for n in members]))
     return player_map("A map of the players", clouds, points["x_text"], points["y_text"])
 
 
 def _profile_table(found: StrategiesSummary, groups: Sequence[Group]) -> Table:
-    columns = [Column("Feature", kind="code"), Column("Strategy"), Column("Players", count)]
+    columns = [Column("Feature", kind="code"), Column("Strategy"), PLAYERS]
     columns += [Column(name, amount) for name in ("Lowest", "Highest", "Mean", "SD")]
     rows = []
     for place, profile in enumerate(found["profiles"]):
         features = [strategy["features"][place] for strategy in found["strategies"]]
         spreads: list[Spread] = [*features, profile["all"]]
         marks = [*(feature["mark"] for feature in features), ""]
-        rows += [
-            (profile["name"], group, s["players"], s["min"], s["max"], s["mean"], s["sd"], mark)
-            for group, s, mark in zip([*groups, EVERYONE], spreads, marks, strict=True)
-        ]
+        for group, spread, mark in zip([*groups, EVERYONE], spreads, marks, strict=True):
+            figures = spread["players"], spread["min"], spread["max"], spread["mean"], spread["sd"]
+            rows.append((profile["name"], group, *figures, mark))
     return Table("Each strategy's figures", [*columns, Column("Rank")], rows)
