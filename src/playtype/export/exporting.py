@@ -4,7 +4,6 @@ from pathlib import PurePath
 
 from playtype.common.errors import PlaytypeError, did_you_mean
 from playtype.export.generator import game_files
-from playtype.export.language import Language
 from playtype.export.languages.cpp.printer import Cpp
 from playtype.export.languages.csharp.printer import CSharp
 from playtype.export.languages.gdscript.printer import GDScript
@@ -13,25 +12,18 @@ from playtype.export.languages.lua.printer import Lua
 from playtype.export.languages.python.bundle import python_files
 from playtype.model.classifier import Classifier
 
-_PRINTERS: dict[str, type[Language]] = {
-    "csharp": CSharp,
-    "cpp": Cpp,
-    "javascript": JavaScript,
-    "gdscript": GDScript,
-    "lua": Lua,
-}
+_PRINTERS = {"csharp": CSharp, "cpp": Cpp, "javascript": JavaScript, "gdscript": GDScript, "lua": Lua}
 LANGUAGES = (*_PRINTERS, "python")
 
 
 def export(classifier: Classifier, language: str, file_name: str | None = None) -> dict[str, str]:
-    """File names and their text, the main file first. Only JavaScript has a second: its type declarations."""
+    """Returns each file's name and text, the main file first. JavaScript also has type declarations."""
     if language not in LANGUAGES:
         raise PlaytypeError(
             f"Cannot export to {language!r}.{did_you_mean(language, LANGUAGES)}"
             f" The languages are {', '.join(LANGUAGES)}."
         )
-    program = classifier.on_events("be exported")
     if language == "python":
         return python_files(classifier, PurePath(file_name or "player_classifier.py"))
     printer = _PRINTERS[language]()
-    return game_files(classifier, program, printer, PurePath(file_name or printer.file_name))
+    return game_files(classifier, printer, PurePath(file_name or printer.file_name))

@@ -13,31 +13,30 @@ from playtype.program.stage import Stage
 
 
 class Function:
-    """A body, built up in order. Its template writes the signature, with ``takes``."""
+    """Builds a function's body in order. Its template writes the signature, with ``takes``."""
 
     def __init__(self, language: Language, places: Mapping[Node, str]) -> None:
         self.lines: list[str] = []
-        self.notes: defaultdict[str, list[str]] = defaultdict(list)
-        """Comments that are waiting for the local of a given name."""
+        self.notes: defaultdict[str, list[str]] = defaultdict(list)  # comments that wait for a named local
         self._language = language
         language.places = dict(places)
         self._read: set[str] = set()
         self._locals = 0
-        helpers = words_in(" ".join([*language.forms.values(), *language.missing.values()]))
-        parameters = ["e", "s", "clock", "totals", *places.values()]
-        self._names = language.local_names({*language.keywords, *helpers, *parameters})
+        helpers = words_in(" ".join(language.forms.values()))
+        variables = ["e", "s", "clock", "totals", "winner", "score", *places.values()]
+        self._names = language.local_names({*language.keywords, *helpers, *variables})
 
     @property
     def body(self) -> str:
         return "\n".join(self.lines).strip("\n")
 
     def takes(self, **parameters: str) -> str:
-        """Those of the parameters, or arguments, that the body uses: compilers warn of the others."""
+        """Joins those parameters, or arguments, that the body uses. Compilers warn of the others."""
         return ", ".join(text for name, text in parameters.items() if name in self._read)
 
     def let(self, local: Node, value: Node) -> None:
         numbered = local.op == "local" and re.fullmatch(r"(test|value)\d+", local.value)
-        name = self._names.of(self._locals, (numbered and _described(value)) or local.value)
+        name = self._names.of(self._locals, (numbered and _describe(value)) or local.value)
         self.lines += self._language.let(local, name, self._printed(value), self._locals)
         self._locals += 1
 
@@ -45,23 +44,26 @@ class Function:
         self.lines += [line for text in texts for line in self._language.comment(text)]
 
     def outputs(self, stage: Stage) -> dict[str, Node]:
-        """Work out what the outputs need, and give them."""
+        """Declares the locals that a stage's outputs need, and returns the outputs in terms of them."""
         code = output_code(stage)
         self._declare(code)
         return code.results
 
     def step(self, stage: Stage) -> None:
+        """Adds the statements that update a stage's state."""
         code = step_code(stage)
         self._declare(code)
-        self.lines += [""] * bool(code.lets)
+        if code.lets:
+            self.lines.append("")
         for test, updates in code.groups:
             for update in updates:
                 self._note_reads([update.slot.node, *update.reads])
             made = [line for update in updates for line in self._language.update(update)]
             self.lines += self._language.guarded(test, made)
 
-    def statement(self, kind: str, value: Node, *more: str) -> None:
-        self.lines += self._language.statement(kind, self._printed(value), *more)
+    def statement(self, kind: str, *parts: str | Node) -> None:
+        printed = [part if isinstance(part, str) else self._printed(part) for part in parts]
+        self.lines += self._language.statement(kind, *printed)
 
     def _printed(self, node: Node) -> str:
         self._note_reads([node])
@@ -79,12 +81,12 @@ class Function:
 
 
 def effective(stage: Stage) -> Stage:
-    """The stage without the updates that can never happen, which compilers warn of."""
+    """Returns the stage without the updates that can never happen, which compilers warn of."""
     return replace(stage, updates=tuple(update for update in stage.updates if update.when is not ops.FALSE))
 
 
-def _described(value: Node) -> str | None:
-    """A name for a simple value that the study does not name."""
+def _describe(value: Node) -> str | None:
+    """Returns a name for a simple value that the study does not name."""
     first, *others = value.args or [value]
     if first.op not in ("input", "slot", "local"):
         return None
@@ -93,6 +95,5 @@ def _described(value: Node) -> str | None:
     if value.op == "eq" and others[0].op == "const":
         shown = others[0].value if first.type == "text" else f"{others[0].value:g}".replace("-", "minus ")
         return f"{first.value} is {shown}"
-    return (
-        f"next {first.value}" if value.op == "add" and first.op == "slot" and others[0] is ops.ONE else None
-    )
+    is_increment = value.op == "add" and first.op == "slot" and others[0] is ops.ONE
+    return f"next {first.value}" if is_increment else None

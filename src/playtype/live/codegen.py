@@ -14,10 +14,11 @@ from playtype.program.schedule import output_code, step_code
 from playtype.program.stage import Stage
 
 _GAP = ops.input_("gap")
+_WIDTH = 100  # a tuple this long is printed with one item on each line
 
 
 class _InlinePrinter(PythonPrinter):
-    """A call costs Python more than the commonest operations do, so those are written out."""
+    """Writes out the commonest operations, which cost Python less than a call does."""
 
     def form(self, node: Node) -> str:
         if node.op == "finite":
@@ -30,37 +31,33 @@ class _InlinePrinter(PythonPrinter):
 
 
 def python_source(classifier: Classifier) -> str:
-    """Constants and functions. They need the names in ``program.runtime`` and ``study.values``."""
+    """Returns a model's constants and functions, which need ``program.runtime`` and ``events.values``."""
     program = classifier.on_events("classify live")
     verdict = classifier.verdict
     fields = [node for node in program.inputs if node is not SEGMENT]
-    details = {
-        f"{scope} {number}": node
-        for scope, fired in classifier.fired.items()
-        for number, node in enumerate(fired)
-    }
+    details = {f"{scope} {n}": x for scope, fired in classifier.fired.items() for n, x in enumerate(fired)}
     details |= {f"{scope} value {name}": node for (scope, name), node in classifier.values.items()}
     decision = verdict.giving({name: verdict.outputs[name] for name in ("label", "score")})
     blocks = [
         _constants(classifier, {"clock": program.clock, "segment": program.segment, "totals": verdict}),
         _reader(fields),
         _keep(program.keep, fields),
-        _start("new_clock", program.clock),
+        _initial_state("new_clock", program.clock),
         _tick(program.clock, fields),
-        _start("new_segment", program.segment),
+        _initial_state("new_segment", program.segment),
         _step(program.segment, fields),
-        _start("new_totals", verdict),
+        _initial_state("new_totals", verdict),
         ["UNPLAYED = new_totals()"],
         _fold(program.segment, verdict),
-        _reading("judge", verdict, decision),
-        _reading("explain", verdict, Stage((), details, verdict.names)),
+        _of_totals("judge", verdict, decision),
+        _of_totals("explain", verdict, Stage((), details, verdict.names)),
     ]
     return "\n\n\n".join("\n".join(block) for block in blocks) + "\n"
 
 
 def _tuple(parts: Sequence[str]) -> str:
-    line = f"({', '.join(parts)}{',' * (len(parts) == 1)})"
-    return line if len(line) < 100 else "\n".join(["(", *indented([f"{part}," for part in parts]), ")"])
+    line = f"({parts[0]},)" if len(parts) == 1 else f"({', '.join(parts)})"
+    return line if len(line) < _WIDTH else "\n".join(["(", *indented([f"{part}," for part in parts]), ")"])
 
 
 def _body(header: str, lines: Sequence[str]) -> list[str]:
@@ -69,16 +66,10 @@ def _body(header: str, lines: Sequence[str]) -> list[str]:
 
 def _constants(classifier: Classifier, stages: dict[str, Stage]) -> list[str]:
     model = classifier.file
-    rules = [
-        ascii(
-            (
-                rule.label,
-                rule_words(rule, model.texts),
-                tuple(dict.fromkeys(c.feature for c in rule.conditions)),
-            )
-        )
-        for rule in model.rule_set.rules
-    ]
+    rules = []
+    for rule in model.rule_set.rules:
+        features = tuple(dict.fromkeys(condition.feature for condition in rule.conditions))
+        rules.append(ascii((rule.label, rule_words(rule, model.texts), features)))
     slots = [ascii((name, tuple(slot.name for slot in stage.slots))) for name, stage in stages.items()]
     return [
         f"FINGERPRINT = {model.fingerprint!a}",
@@ -91,25 +82,24 @@ def _constants(classifier: Classifier, stages: dict[str, Stage]) -> list[str]:
 
 
 def _reader(fields: Sequence[Node]) -> list[str]:
+    """Prints ``read``, which returns an event's cleaned values. A plain finite number costs it no call."""
     kinds = [(node.value, "seconds" if node is ops.input_("time") else node.type) for node in fields]
     values = []
     for name, kind in kinds:
         given = f"nested(event, {name!a})" if "." in name else f"get({name!a})"
-        plain = f"x if type(x := {given}) in NUMBERS and (x := x + 0.0) - x == 0.0 else as_{kind}(x)"
+        number = f"x if type(x := {given}) in NUMBERS and (x := x + 0.0) - x == 0.0 else as_{kind}(x)"
         text = f"plain_name(as_text({given}))" if name == "event" else f"as_text({given})"
-        values.append(text if kind == "text" else plain)
-    constants = ["NUMBERS = frozenset((int, float))", f"FIELDS = {_tuple([*map(ascii, kinds)])}", "", ""]
+        values.append(text if kind == "text" else number)
+    constants = ["NUMBERS = frozenset((int, float))", f"FIELDS = {_tuple([ascii(x) for x in kinds])}", "", ""]
     return constants + _body("def read(event):", ["get = event.get", f"return {_tuple(values)}"])
 
 
-def _start(name: str, stage: Stage) -> list[str]:
-    return _body(
-        f"def {name}():", [f"return {_tuple([PythonPrinter().initial(slot) for slot in stage.slots])}"]
-    )
+def _initial_state(name: str, stage: Stage) -> list[str]:
+    return _Function(name).returning(_tuple([PythonPrinter().initial(slot) for slot in stage.slots]))
 
 
 class _Function:
-    """A function being written. A state is a tuple, which is unpacked into locals and packed again."""
+    """Builds a function in order. A state is a tuple, which is unpacked into locals and packed again."""
 
     def __init__(self, name: str, *parameters: str | Node) -> None:
         self._printer = _InlinePrinter()
@@ -118,22 +108,22 @@ class _Function:
         self._lines: list[str] = []
 
     def unpack(self, name: str, nodes: Sequence[Node]) -> None:
-        self._lines += [f"{_tuple([*map(self._printer.variable, nodes)])} = {name}"] * bool(nodes)
+        if nodes:
+            self._lines.append(f"{_tuple([self._printer.variable(node) for node in nodes])} = {name}")
 
     def step(self, stage: Stage) -> str:
-        """Update the state's locals, and give the new state."""
+        """Adds the statements that update the state's locals, and returns the new state's expression."""
         self._lines += self._printer.statements(step_code(stage))
-        return _tuple([*map(self._printer.variable, _state(stage))])
+        return _tuple([self._printer.variable(node) for node in _state(stage)])
 
     def outputs(self, stage: Stage) -> list[str]:
         code = output_code(stage)
         self._lines += self._printer.statements(code)
-        return [*map(self._printer.expression, code.results.values())]
+        return [self._printer.expression(node) for node in code.results.values()]
 
     def bind(self, nodes: Sequence[Node], values: Sequence[str]) -> None:
-        self._lines += [
-            f"{self._printer.variable(n)} = {value}" for n, value in zip(nodes, values, strict=True)
-        ]
+        for node, value in zip(nodes, values, strict=True):
+            self._lines.append(f"{self._printer.variable(node)} = {value}")
 
     def returning(self, *results: str) -> list[str]:
         return _body(self._header, [*self._lines, f"return {', '.join(results)}"])
@@ -168,15 +158,16 @@ def _step(stage: Stage, fields: Sequence[Node]) -> list[str]:
 
 
 def _fold(segment: Stage, verdict: Stage) -> list[str]:
-    """Works out a segment's features, and adds them to the totals."""
+    """Prints ``fold``, which works out a segment's features, and adds them to the totals."""
     function = _Function("fold", "totals", "state", SEGMENT, NEW_SESSION)
     function.unpack("state", _state(segment))
-    function.bind([*map(ops.input_, segment.outputs)], function.outputs(segment))
+    function.bind([ops.input_(name) for name in segment.outputs], function.outputs(segment))
     function.unpack("totals", _state(verdict))
     return function.returning(function.step(verdict))
 
 
-def _reading(name: str, verdict: Stage, outputs: Stage) -> list[str]:
+def _of_totals(name: str, verdict: Stage, outputs: Stage) -> list[str]:
+    """Prints a function that returns some outputs of a player's totals."""
     function = _Function(name, "totals")
     function.unpack("totals", _state(verdict))
     return function.returning(_tuple(function.outputs(outputs)))

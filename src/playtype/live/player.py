@@ -87,7 +87,7 @@ class Player:
             self._restore(state)
 
     def push(self, event: Mapping[str, Any]) -> Verdict | None:
-        """Take the next event. If it shows that a segment has ended unannounced, give that segment's verdict.
+        """Takes the next event. If it shows that a segment has ended unannounced, returns that one's verdict.
 
         An event with an unreadable value raises an error, and changes nothing.
         """
@@ -119,12 +119,12 @@ class Player:
         return ended
 
     def end_segment(self) -> Verdict:
-        """The verdict as a segment ends. Later events of the same segment resume it."""
+        """Ends the current segment, and returns the verdict. Later events of the same segment resume it."""
         self._under_way = False
         return self.verdict()
 
     def verdict(self) -> Verdict:
-        """The verdict now. It is provisional while a segment is under way, whose counts are still low."""
+        """Returns the verdict now, which is provisional while a segment is under way and its counts low."""
         code, totals, segments, current = self._code, self._others, self._segments, self._current
         if segments:
             totals = code.fold(totals, segments[current], current, len(segments) == 1)
@@ -146,7 +146,7 @@ class Player:
         self._segments[segment], self._current = self._code.new_segment(), segment
 
     def _refold(self, totals: State, others: Sequence[str | None], current: str | None) -> None:
-        """Add the ``others`` to the totals from before them, since a revisit changes the play order."""
+        """Adds the ``others`` to the totals from before them, since a revisit changes the play order."""
         for name in others:
             self._before[name] = totals
             totals = self._code.fold(totals, self._segments[name], name, totals is self._past)
@@ -154,7 +154,7 @@ class Player:
         self._current = current
 
     def state(self) -> dict[str, Any]:
-        """Everything that is known of the player, as data that ``json`` can write."""
+        """Returns everything that is known of the player, as data that ``json`` can write."""
         slots = self._code.SLOTS
         return {
             "format": STATE_FORMAT,
@@ -195,7 +195,7 @@ class Player:
 
 
 def nested(event: Mapping[str, Any], path: str) -> Any:
-    """The value under a dotted name, whether the event holds it flat or nested."""
+    """Returns the value under a dotted name, whether the event holds it flat or nested."""
     if path in event:
         return event[path]
     head, _, rest = path.partition(".")

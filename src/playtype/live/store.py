@@ -23,7 +23,7 @@ class LiveModel(Protocol):
 
 
 class Store:
-    """With no file, idle players go to a temporary database that SQLite removes."""
+    """Keeps players by name. With no file, idle players go to a temporary database that SQLite removes."""
 
     def __init__(self, model: LiveModel, file: Path | None, capacity: int = PLAYERS_IN_MEMORY) -> None:
         self._model, self._capacity, self.durable = model, capacity, file is not None
@@ -37,6 +37,7 @@ class Store:
             raise PlaytypeError(f"Cannot keep the players' state in {file}: {error}.") from None
 
     def _prepare(self, name: str) -> None:
+        """Makes the tables of a new database, and refuses one that is not for this model."""
         run, fingerprint = self._database.execute, self._model.file.fingerprint
         run("pragma locking_mode = exclusive")
         if not run("select count(*) from sqlite_master").fetchone()[0]:
@@ -58,7 +59,7 @@ class Store:
         run("create temporary table seen (id text primary key)")
 
     def __getitem__(self, name: str) -> Player:
-        """The player, who is taken to change."""
+        """Returns the player, who is assumed to change and so will be saved."""
         key = json.dumps(name)  # SQLite refuses some text that JSON can carry.
         if key in self._recent:
             self._recent.move_to_end(key)
@@ -71,7 +72,7 @@ class Store:
         return self._recent[key]
 
     def seen(self) -> Iterator[tuple[str, Player]]:
-        """Everyone who has been asked for since the store was opened, in order of arrival."""
+        """Yields everyone who has been asked for since the store was opened, in order of arrival."""
         for (key,) in self._database.execute("select id from seen order by rowid"):
             yield json.loads(key), self._recent.get(key) or self._read(key)
 
@@ -85,9 +86,10 @@ class Store:
             self._database.execute("replace into players values (?, ?)", [key, json.dumps(player.state())])
 
     def commit(self) -> None:
-        """With a file, everything so far now survives a kill."""
-        for key in list(self._changed) if self.durable else ():
-            self._write(key, self._recent[key])
+        """Saves every change, so that with a file it survives a kill."""
+        if self.durable:
+            for key in list(self._changed):
+                self._write(key, self._recent[key])
         self._database.commit()
 
     def close(self) -> None:

@@ -13,16 +13,17 @@ from playtype.live.player import Verdict
 from playtype.live.store import Store
 
 MAX_LINE_BYTES = 2**20
+_CHUNK_BYTES = 2**18
 
 
 def classify_stream(store: Store, source: BufferedIOBase, sink: TextIO) -> int:
-    """Answer each segment's end with a verdict, and give the number of bad lines that were skipped.
+    """Answers each segment's end with a verdict, and returns the number of bad lines that were skipped.
 
     State is committed before the verdicts that rest on it are sent, and before waiting for more input.
     """
     number = skipped = 0
     try:
-        for lines in _arrivals(source):
+        for lines in _line_batches(source):
             answers = []
             for line in lines:
                 number += 1
@@ -35,7 +36,8 @@ def classify_stream(store: Store, source: BufferedIOBase, sink: TextIO) -> int:
             sink.writelines(answers)
             sink.flush()
         for name, player in store.seen():
-            if (verdict := player.verdict()).provisional:
+            verdict = player.verdict()
+            if verdict.provisional:
                 # With saved state the segment may go on in the next run, so it has not ended.
                 sink.write(_line(name, verdict if store.durable else player.end_segment()))
     except sqlite3.Error as error:
@@ -46,10 +48,10 @@ def classify_stream(store: Store, source: BufferedIOBase, sink: TextIO) -> int:
     return skipped
 
 
-def _arrivals(source: BufferedIOBase) -> Iterator[list[bytes]]:
-    """The whole lines that have come since the last call. An overlong one is cut just past the limit."""
+def _line_batches(source: BufferedIOBase) -> Iterator[list[bytes]]:
+    """Yields the whole lines that each read brings. An overlong one is cut just past the limit."""
     pending = b""
-    while chunk := source.read1(2**18):
+    while chunk := source.read1(_CHUNK_BYTES):
         *lines, pending = (pending + chunk).split(b"\n")
         pending = pending[: MAX_LINE_BYTES + 1]
         yield lines
@@ -57,6 +59,7 @@ def _arrivals(source: BufferedIOBase) -> Iterator[list[bytes]]:
 
 
 def _answers(store: Store, line: bytes) -> list[str]:
+    """Gives a line's event to its player, and returns a line of JSON for each segment that it ends."""
     if len(line) > MAX_LINE_BYTES:
         raise PlaytypeError(f"it is longer than {MAX_LINE_BYTES >> 20} MB.")
     if not line.strip():
@@ -84,10 +87,8 @@ def _line(name: str, verdict: Verdict) -> str:
         "session": verdict.session,
         "segment": verdict.segment,
         "prediction": verdict.label,
+        "score": verdict.score,
+        "rules": verdict.rules,
+        "provisional": verdict.provisional,
     }
-    return (
-        json.dumps(
-            answer | {"score": verdict.score, "rules": verdict.rules, "provisional": verdict.provisional}
-        )
-        + "\n"
-    )
+    return json.dumps(answer) + "\n"

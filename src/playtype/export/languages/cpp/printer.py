@@ -1,9 +1,7 @@
 """C++17: one header, which needs no exceptions and no RTTI."""
 
-from collections.abc import Mapping
-from typing import ClassVar
-
-from playtype.export.language import BRACED_FORMS, Language, escaped
+from playtype.export.forms import BRACED_FORMS, call_forms
+from playtype.export.language import Language, escaped
 from playtype.program.ops import Node
 
 _KEYWORDS = """
@@ -26,26 +24,25 @@ class Cpp(Language):
     template = "cpp/template"
     file_name = "player_classifier.hpp"
     keywords = frozenset([*_KEYWORDS.split(), *_MACROS.split(), "missing"])
-    missing: ClassVar[Mapping[str, str]] = {"number": "missing", "text": "Text()"}
-    forms: ClassVar[Mapping[str, str]] = BRACED_FORMS | {
-        **{"abs": "std::fabs({})", "floor": "std::floor({})", "ceil": "std::ceil({})"},
-        **{"finite": "if_finite({})", "mul": "multiply({}, {})", "div": "divide({}, {})"},
-        **{"mod": "std::fmod({}, {})", "sqrt": "std::sqrt({})"},
-        **{"ln": "if_finite(std::log({}))", "exp": "if_finite(std::exp({}))"},
-        **{"least": "least({}, {})", "greatest": "greatest({}, {})"},
-        **{"eq text": "same_text({}, {})", "ne": "differ({}, {})", "ne text": "different_text({}, {})"},
-        **{"known": "!std::isnan({})", "known text": "is_text({})"},
-        **{"unknown": "std::isnan({})", "unknown text": "!is_text({})"},
-        **{"like": "like({}, {})", "starts": "starts_with({}, {})"},
-        **{"cell": "at({}, {})", "store": "at({}, {}) = {};"},
-        **{"has": "({}.count({}) > 0)", "has text": "has_text({}, {})"},
-        **{"insert": "{}.insert({});", "insert text": "{}.emplace(*Text({}));"},
-        **{
-            "let": "const double {} = {};",
-            "let bool": "const bool {} = {};",
-            "let text": "const Text {} = {};",
-        },
-        **{"winner": "const double winner = {};", "score": "const double score = {};"},
+    forms = BRACED_FORMS | call_forms("std::{}".format, finite="if_finite")
+    forms |= {
+        "abs": "std::fabs({})",
+        "mul": "multiply({}, {})",
+        "mod": "std::fmod({}, {})",
+        "missing number": "missing",
+        "missing text": "Text()",
+        "known": "!std::isnan({})",
+        "known text": "is_text({})",
+        "unknown": "std::isnan({})",
+        "unknown text": "!is_text({})",
+        "cell": "at({}, {})",
+        "has": "({}.count({}) > 0)",
+        "has text": "has_text({}, {})",
+        "insert": "{}.insert({});",
+        "insert text": "{}.emplace(*Text({}));",
+        "let": "const double {} = {};",
+        "let bool": "const bool {} = {};",
+        "let text": "const Text {} = {};",
         "fired": "if ({}) rules.add({});",
     }
 
@@ -55,7 +52,7 @@ class Cpp(Language):
         return escaped(value, spellings | ({"?": "\\?"} if "??" in value else {})) + "sv"
 
     def operand(self, node: Node) -> str:
-        """Text that the state keeps is read through a view."""
+        """Prints an operand, reading any text that the state keeps through a view."""
         if node.op in ("cell", "has"):
             found = self.form(node).format(self.places[node.args[0]], self.expression(node.args[1]))
         else:

@@ -3,11 +3,12 @@
 import json
 import math
 import struct
-from collections.abc import Mapping
 from fractions import Fraction
-from typing import ClassVar
 
-from playtype.export.language import BRACED_FORMS, CamelNames, Language, escaped
+from pydantic.alias_generators import to_pascal
+
+from playtype.export.forms import BRACED_FORMS, call_forms
+from playtype.export.language import CamelNames, Language, escaped
 from playtype.program.printer import Names
 
 _KEYWORDS = """
@@ -22,6 +23,8 @@ _MEMBERS = """
 PlayerEvent Inputs Clock SegmentState Totals Reset Transfer Equals Finalize GetHashCode GetType
 MemberwiseClone ReferenceEquals ToString
 """
+_SMALLEST_DECIMAL, _LARGEST_DECIMAL = 1e-50, 1e50  # a number beyond these is written as its bits
+_NEARLY_HALFWAY = Fraction(48, 100)  # of the gap between two doubles
 
 
 class _PascalNames(Names):
@@ -33,26 +36,21 @@ class CSharp(Language):
     template = "csharp/template"
     file_name = "PlayerClassifier.cs"
     keywords = frozenset(_KEYWORDS.split())
-    missing: ClassVar[Mapping[str, str]] = {"number": "double.NaN", "text": "null"}
     local_names = CamelNames
-    forms: ClassVar[Mapping[str, str]] = BRACED_FORMS | {
-        **{"abs": "Math.Abs({})", "floor": "Math.Floor({})", "ceil": "Math.Ceiling({})"},
-        **{"finite": "Finite({})", "div": "Divide({}, {})", "mod": "({} % {})", "sqrt": "Math.Sqrt({})"},
-        **{"ln": "Finite(Math.Log({}))", "exp": "Finite(Math.Exp({}))"},
-        **{"least": "Least({}, {})", "greatest": "Greatest({}, {})"},
-        **{"eq text": "SameText({}, {})", "ne": "Differ({}, {})", "ne text": "DifferentText({}, {})"},
-        **{"known": "!double.IsNaN({})", "known text": "({} != null)"},
-        **{"unknown": "double.IsNaN({})", "unknown text": "({} == null)"},
-        **{"like": "Like({}, {})", "starts": "StartsWith({}, {})"},
-        **{
-            "cell": "{}[(int){}]",
-            "has": "{}.Contains({})",
-            "store": "{}[(int){}] = {};",
-            "insert": "{}.Add({});",
-        },
-        **{"let": "double {} = {};", "let bool": "bool {} = {};", "let text": "string {} = {};"},
-        **{"winner": "double winner = {};", "score": "double score = {};", "fired": "if ({}) rules.Add({});"},
+    forms = BRACED_FORMS | call_forms(lambda name: f"Math.{name.capitalize()}", to_pascal)
+    forms |= {
+        "ceil": "Math.Ceiling({})",
+        "missing number": "double.NaN",
+        "known": "!double.IsNaN({})",
+        "unknown": "double.IsNaN({})",
+        "cell": "{}[(int){}]",
+        "has": "{}.Contains({})",
+        "insert": "{}.Add({});",
+        "let": "double {} = {};",
+        "let bool": "bool {} = {};",
+        "let text": "string {} = {};",
         "if": "if ({})\n{{",
+        "fired": "if ({}) rules.Add({});",
     }
 
     def member_names(self) -> Names:
@@ -62,9 +60,9 @@ class CSharp(Language):
         return escaped(value, {c: json.dumps(c)[1:-1] for c in value if not " " <= c <= "~"})
 
     def number(self, value: float) -> str:
-        """Mono's compiler can misread a decimal that is extreme, or nearly halfway to the next double."""
-        if value and not 1e-50 < abs(value) < 1e50:
+        """Prints a number so that Mono reads it exactly. It can misread extreme or nearly halfway ones."""
+        if value and not _SMALLEST_DECIMAL < abs(value) < _LARGEST_DECIMAL:
             return f"BitConverter.Int64BitsToDouble({struct.unpack('q', struct.pack('d', value))[0]})"
         gap = abs(value) - math.nextafter(abs(value), 0.0)
-        risky = abs(Fraction(repr(value)) - Fraction(value)) > Fraction(gap) * Fraction(48, 100)
-        return f"{value:.17e}" if risky else repr(value)
+        rounding_error = abs(Fraction(repr(value)) - Fraction(value))
+        return f"{value:.17e}" if rounding_error > Fraction(gap) * _NEARLY_HALFWAY else repr(value)

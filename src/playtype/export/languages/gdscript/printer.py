@@ -1,11 +1,10 @@
 """GDScript, in the part of the language that Godot 3.2 and Godot 4 both accept."""
 
-from collections.abc import Mapping
 from decimal import Decimal
-from typing import ClassVar
 
 from playtype.common.errors import PlaytypeError
-from playtype.export.language import COMMON_FORMS, Language, escaped
+from playtype.export.forms import COMMON_FORMS, call_forms
+from playtype.export.language import Language, escaped
 
 _KEYWORDS = """
 abstract and as assert await bool break breakpoint case class class_name const continue do elif else enum
@@ -30,36 +29,31 @@ call callv connect disconnect free get get_class get_meta get_script has_meta ha
 notification reference script script_changed set to_string tr unreference end_segment push restore state
 verdict
 """
+_EXACT_DIGITS, _EXACT_POWER = 15, 22  # a double holds any number of 15 digits, and 10**22, exactly
 
 
 class GDScript(Language):
     template = "gdscript/template"
     file_name = "player_classifier.gd"
     keywords = frozenset(f"{_KEYWORDS} {_FUNCTIONS} {_MEMBERS}".split())
-    missing: ClassVar[Mapping[str, str]] = {"number": "NAN", "text": "null"}
     marker = "#"
     indent = "\t"
     continuation = " \\"
-    forms: ClassVar[Mapping[str, str]] = COMMON_FORMS | {
-        **{"abs": "abs({})", "floor": "floor({})", "ceil": "ceil({})", "finite": "_finite({})"},
-        **{"div": "_divide({}, {})", "mod": "fmod({}, {})", "sqrt": "sqrt({})"},
-        **{"ln": "_finite(log({}))", "exp": "_finite(exp({}))"},
-        **{"least": "_least({}, {})", "greatest": "_greatest({}, {})"},
-        **{"eq text": "_same_text({}, {})", "ne": "_differ({}, {})", "ne text": "_different_text({}, {})"},
-        **{"known": "(not is_nan({}))", "known text": "({} != null)"},
-        **{"unknown": "is_nan({})", "unknown text": "({} == null)"},
-        **{"and": " and ", "or": " or ", "not": "(not {})"},
-        **{"choose": "({1} if {0} else {2})", "choose text": "_either({}, {}, {})"},
-        **{"like": "_like({}, {})", "starts": "_starts_with({}, {})"},
-        **{
-            "cell": "{}[int({})]",
-            "has": "{}.has({})",
-            "store": "{}[int({})] = {}",
-            "insert": "{}[{}] = true",
-        },
-        **{"let": "var {}: float = {}", "let bool": "var {}: bool = {}", "let text": "var {} = {}"},
-        **{"assign": "{} = {}", "increase": "{} += {}", "if": "if {}:", "end": "", "return": "return {}"},
-        **{"winner": "var winner: float = {}", "score": "var score: float = {}"},
+    forms = COMMON_FORMS | call_forms(helper="_{}".format)
+    forms |= {
+        "mod": "fmod({}, {})",
+        "missing number": "NAN",
+        "known": "(not is_nan({}))",
+        "unknown": "is_nan({})",
+        "choose": "({1} if {0} else {2})",
+        "choose text": "_either({}, {}, {})",
+        "cell": "{}[int({})]",
+        "let": "var {}: float = {}",
+        "let bool": "var {}: bool = {}",
+        "let text": "var {} = {}",
+        "increase": "{} += {}",
+        "if": "if {}:",
+        "end": "",
         "fired": "if {}:\n\trules.append({})",
     }
 
@@ -69,15 +63,15 @@ class GDScript(Language):
         return escaped(value, {c: f"\\u{ord(c):04x}" for c in value if not c.isprintable() and c <= "\uffff"})
 
     def number(self, value: float) -> str:
-        """Godot reads digits, then scales them by a power of ten: right only while both are exact."""
+        """Prints a number so that Godot, which scales digits by a power of ten, reads it exactly."""
         written = repr(value)
         digits = sum(map(str.isdigit, written.partition("e")[0]))
-        if digits <= 15 and abs(int(Decimal(written).as_tuple().exponent)) <= 22:
+        if digits <= _EXACT_DIGITS and abs(int(Decimal(written).as_tuple().exponent)) <= _EXACT_POWER:
             return written
         whole, scale = value.as_integer_ratio()
         zeros = (whole & -whole).bit_length() - 1
-        return self.noted("_exactly({}, {})").format(whole >> zeros, zeros - scale.bit_length() + 1)
+        return self.use("_exactly({}, {})").format(whole >> zeros, zeros - scale.bit_length() + 1)
 
     def lookup(self, field: str) -> str:
-        """An event's value for a field."""
-        return self.noted("_nested(event, {})" if "." in field else "event.get({})").format(self.text(field))
+        """Returns the expression that reads a field from ``event``."""
+        return self.use("_nested(event, {})" if "." in field else "event.get({})").format(self.text(field))

@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Mapping
 from pathlib import PurePath
-from typing import ClassVar
 
-from playtype.export.language import BRACED_FORMS, CamelNames, Language, escaped
+from pydantic.alias_generators import to_camel
+
+from playtype.export.forms import BRACED_FORMS, call_forms
+from playtype.export.language import CamelNames, Language, escaped
 from playtype.program.printer import Names
 
 _KEYWORDS = """
@@ -14,30 +15,28 @@ arguments async await break case catch class const continue debugger default del
 extends false finally for function if implements import in instanceof interface let new null package private
 protected public return static super switch this throw true try typeof undefined var void while with yield
 """
-_INHERITED = re.compile(
-    r"constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to\w*String|valueOf|__.*"
-)
+# What every object has, so that it cannot be read as an event's field in the usual way.
+_INHERITED = r"constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to\w*String|valueOf|__.*"
 
 
 class JavaScript(Language):
     template = "javascript/template"
     file_name = "player_classifier.mjs"
     keywords = frozenset(_KEYWORDS.split())
-    missing: ClassVar[Mapping[str, str]] = {"number": "NaN", "text": "null"}
     indent = "  "
     local_names = CamelNames
-    forms: ClassVar[Mapping[str, str]] = BRACED_FORMS | {
-        **{"abs": "Math.abs({})", "floor": "Math.floor({})", "ceil": "Math.ceil({})", "finite": "finite({})"},
-        **{"div": "divide({}, {})", "mod": "({} % {})", "sqrt": "Math.sqrt({})"},
-        **{"ln": "finite(Math.log({}))", "exp": "finite(Math.exp({}))"},
-        **{"least": "least({}, {})", "greatest": "greatest({}, {})"},
-        **{"eq": "({} === {})", "eq text": "sameText({}, {})"},
-        **{"ne": "differ({}, {})", "ne text": "differentText({}, {})"},
-        **{"known": "!Number.isNaN({})", "known text": "({} !== null)"},
-        **{"unknown": "Number.isNaN({})", "unknown text": "({} === null)"},
-        **{"like": "like({}, {})", "starts": "startsWith({}, {})", "cell": "{}[{}]", "has": "{}.has({})"},
-        **{"let": "const {} = {};", "store": "{}[{}] = {};", "insert": "{}.add({});"},
-        **{"winner": "const winner = {};", "score": "const score = {};", "fired": "if ({}) rules.push({});"},
+    forms = BRACED_FORMS | call_forms("Math.{}".format, to_camel)
+    forms |= {
+        "eq": "({} === {})",
+        "missing number": "NaN",
+        "known": "!Number.isNaN({})",
+        "known text": "({} !== null)",
+        "unknown": "Number.isNaN({})",
+        "unknown text": "({} === null)",
+        "cell": "{}[{}]",
+        "insert": "{}.add({});",
+        "let": "const {} = {};",
+        "fired": "if ({}) rules.push({});",
     }
 
     def files(self, file: PurePath) -> dict[str, str]:
@@ -54,11 +53,11 @@ class JavaScript(Language):
         return repr(value).removesuffix(".0")
 
     def key(self, field: str) -> str:
-        """A field's name as the key of an object."""
+        """Returns a field's name as the key of an object."""
         return field if field.isascii() and field.isidentifier() else self.text(field)
 
     def lookup(self, field: str) -> str:
-        """An event's value for a field."""
-        if "." in field or _INHERITED.fullmatch(field):
-            return self.noted("nested(event, {})").format(self.text(field))
+        """Returns the expression that reads a field from ``event``."""
+        if "." in field or re.fullmatch(_INHERITED, field):
+            return self.use("nested(event, {})").format(self.text(field))
         return f"event.{field}" if self.key(field) == field else f"event[{self.text(field)}]"

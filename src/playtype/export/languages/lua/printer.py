@@ -1,9 +1,7 @@
 """Lua 5.1 to 5.4. Every number is a float, and missing text is false, so that tables can hold it."""
 
-from collections.abc import Mapping
-from typing import ClassVar
-
-from playtype.export.language import COMMON_FORMS, Language, escaped
+from playtype.export.forms import COMMON_FORMS, call_forms
+from playtype.export.language import Language, escaped
 from playtype.program.ops import Node
 
 _KEYWORDS = """
@@ -18,34 +16,27 @@ class Lua(Language):
     template = "lua/template"
     file_name = "player_classifier.lua"
     keywords = frozenset(_KEYWORDS.split())
-    missing: ClassVar[Mapping[str, str]] = {"number": "MISSING", "text": "false"}
     marker = "--"
     indent = "  "
-    forms: ClassVar[Mapping[str, str]] = COMMON_FORMS | {
-        **{"abs": "abs({})", "floor": "floor({})", "ceil": "ceil({})", "finite": "finite({})"},
-        **{"div": "divide({}, {})", "mod": "math.fmod({}, {})", "sqrt": "math.sqrt({})"},
-        **{"ln": "finite(math.log({}))", "exp": "finite(math.exp({}))"},
-        **{"least": "least({}, {})", "greatest": "greatest({}, {})"},
-        **{"eq text": "same_text({}, {})", "ne": "differ({}, {})", "ne text": "different_text({}, {})"},
-        **{"known": "({0} == {0})", "known text": "({} ~= false)"},
-        **{"unknown": "({0} ~= {0})", "unknown text": "({} == false)"},
-        **{"and": " and ", "or": " or ", "not": "(not {})"},
-        **{"choose": "either({}, {}, {})", "choose number": "({} and {} or {})"},
-        **{"like": "like({}, {})", "starts": "starts_with({}, {})"},
-        **{
-            "cell": "{}[{} + 1]",
-            "has": "({}[{}] == true)",
-            "store": "{}[{} + 1] = {}",
-            "insert": "{}[{}] = true",
-        },
-        **{
-            "let": "local {} = {}",
-            "assign": "{} = {}",
-            "if": "if {} then",
-            "end": "end",
-            "return": "return {}",
-        },
-        **{"winner": "local winner = {}", "score": "local score = {}"},
+    forms = COMMON_FORMS | call_forms("math.{}".format)
+    forms |= {
+        "abs": "abs({})",
+        "floor": "floor({})",
+        "ceil": "ceil({})",
+        "mod": "math.fmod({}, {})",
+        "missing number": "MISSING",
+        "missing text": "false",
+        "known": "({0} == {0})",
+        "known text": "({} ~= false)",
+        "unknown": "({0} ~= {0})",
+        "unknown text": "({} == false)",
+        "choose": "either({}, {}, {})",
+        "choose number": "({} and {} or {})",
+        "cell": "{}[{} + 1]",
+        "has": "({}[{}] == true)",
+        "let": "local {} = {}",
+        "if": "if {} then",
+        "end": "end",
         "fired": "if {} then rules[#rules + 1] = {} end",
         "spill": "local more = {{}} -- Lua limits the number of locals.",
     }
@@ -58,17 +49,16 @@ class Lua(Language):
         if earlier < _MAX_LOCALS:
             return super().let(local, name, value, earlier)
         self.places[local] = f"more.{name}"
-        return self.statement("spill") * (earlier == _MAX_LOCALS) + self.statement(
-            "assign", f"more.{name}", value
-        )
+        lines = self.statement("spill") if earlier == _MAX_LOCALS else []
+        return lines + self.statement("assign", self.places[local], value)
 
     def key(self, field: str) -> str:
-        """A field's name as the key of a table."""
+        """Returns a field's name as the key of a table."""
         plain = field.isascii() and field.isidentifier() and field not in self.keywords
         return field if plain else f"[{self.text(field)}]"
 
     def lookup(self, field: str) -> str:
-        """An event's value for a field."""
+        """Returns the expression that reads a field from ``event``."""
         if "." in field:
-            return self.noted("nested(event, {})").format(self.text(field))
+            return self.use("nested(event, {})").format(self.text(field))
         return f"event.{field}" if self.key(field) == field else f"event{self.key(field)}"

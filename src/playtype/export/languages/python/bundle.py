@@ -3,8 +3,8 @@
 import ast
 import inspect
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import PurePath
+from typing import NamedTuple
 
 from playtype.common import errors
 from playtype.events import values
@@ -18,8 +18,7 @@ from playtype.program import runtime
 _MODULES = (errors, values, runtime, player)
 
 
-@dataclass(frozen=True)
-class _Definition:
+class _Definition(NamedTuple):
     """A statement at the top level of a module."""
 
     names: set[str]
@@ -28,10 +27,12 @@ class _Definition:
 
 
 def python_files(classifier: Classifier, file: PurePath) -> dict[str, str]:
-    model, printed = classifier.file, python_source(classifier)
+    """Returns the file's name and text: the model's code, and the definitions of ``_MODULES`` it needs."""
     program = classifier.on_events("be exported")
+    model, printed = classifier.file, python_source(classifier)
+    sources = [inspect.getsource(module) for module in _MODULES]
     own = _definitions(printed)
-    library = [definition for module in _MODULES for definition in _definitions(inspect.getsource(module))]
+    library = [definition for source in sources for definition in _definitions(source)]
     wanted = {"Player", *(name for definition in own for name in definition.reads)}
     while more := {name for d in library if d.names & wanted for name in d.reads} - wanted:
         wanted |= more
@@ -42,7 +43,7 @@ def python_files(classifier: Classifier, file: PurePath) -> dict[str, str]:
         about=about(model),
         fields=[node.value for node in program.inputs if node.value not in ("session", "segment")],
         notes=[*(feature_note(model, name) for name in program.segment.outputs), *rule_notes(model)],
-        imports=_imports(map(inspect.getsource, _MODULES), wanted),
+        imports=_imports(sources, wanted),
         library=[definition.source for definition in library if definition.names & wanted],
         printed=printed,
         names=sorted(name for definition in own for name in definition.names),
@@ -55,10 +56,8 @@ def _definitions(source: str) -> list[_Definition]:
     for statement in ast.parse(source).body:
         variables = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
         if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-            names, first = (
-                {statement.name},
-                min(node.lineno for node in (statement, *statement.decorator_list)),
-            )
+            names = {statement.name}
+            first = min(node.lineno for node in (statement, *statement.decorator_list))
         else:
             names = {node.id for node in variables if isinstance(node.ctx, ast.Store)}
             first = statement.lineno
@@ -68,19 +67,15 @@ def _definitions(source: str) -> list[_Definition]:
 
 
 def _imports(sources: Iterable[str], wanted: set[str]) -> list[str]:
-    """The imports from the standard library that give any of the wanted names."""
+    """Returns the imports from the standard library that give any of the wanted names."""
     plain: set[str] = set()
     by_module: dict[str, set[str]] = {"types": {"SimpleNamespace"}}
     for statement in (statement for source in sources for statement in ast.parse(source).body):
         if isinstance(statement, ast.Import | ast.ImportFrom):
-            names = {
-                ast.unparse(alias) for alias in statement.names if (alias.asname or alias.name) in wanted
-            }
+            names = {ast.unparse(name) for name in statement.names if (name.asname or name.name) in wanted}
             if isinstance(statement, ast.Import):
                 plain |= names
             elif names and statement.module and not statement.module.startswith("playtype"):
                 by_module.setdefault(statement.module, set()).update(names)
-    return [
-        *(f"import {name}" for name in sorted(plain)),
-        *(f"from {module} import {', '.join(sorted(names))}" for module, names in sorted(by_module.items())),
-    ]
+    lines = [f"from {module} import {', '.join(sorted(by_module[module]))}" for module in sorted(by_module)]
+    return [f"import {name}" for name in sorted(plain)] + lines
