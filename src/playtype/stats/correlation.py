@@ -18,6 +18,7 @@ class Correlation(TypedDict):
 
 
 def correlation(x: Floats, y: Floats, *, tested: bool = True) -> Correlation | None:
+    """Correlates the finite pairs. Returns None if there are under three, or if a side is constant."""
     known = np.isfinite(x) & np.isfinite(y)
     x, y = x[known], y[known]
     if len(x) < 3 or not (varies(x) and varies(y)):

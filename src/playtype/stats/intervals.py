@@ -6,18 +6,16 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
+Z = 1.959963984540054  # the normal quantile for a two-sided 95% interval
+
 
 class Score(TypedDict):
     balanced_accuracy: float
-    interval: list[float]
-    """The 95% interval: low, high."""
-
-
-Z = 1.959963984540054
+    interval: list[float]  # the 95% interval: low, high
 
 
 def wilson(right: float, total: float) -> tuple[float, float]:
-    """The Wilson 95% interval of a proportion; 0 to 1 when there are no cases."""
+    """Returns the Wilson 95% interval of a proportion; 0 to 1 when there are no cases."""
     if total <= 0:
         return 0.0, 1.0
     half = Z * math.sqrt(right * (total - right) / total + Z * Z / 4)
@@ -26,7 +24,7 @@ def wilson(right: float, total: float) -> tuple[float, float]:
 
 
 def balanced_accuracy(right: ArrayLike, sizes: ArrayLike, spread: float = 1.0) -> Score:
-    """The mean of the classes' accuracies, from each one's right answers and size, with its 95% interval.
+    """Returns the mean of the classes' accuracies, from their right answers and sizes, with a 95% interval.
 
     The interval joins the classes' Wilson intervals (Zou and Donner's MOVER), so it holds for small classes
     and near 1. Empty classes are ignored. ``spread`` multiplies the variance.

@@ -12,6 +12,8 @@ from playtype.common.arrays import Floats, Ints
 from playtype.stats.variance import eta_squared
 
 ALPHA = 0.05
+_LEAST_EXPECTED = 5  # the count that each cell must expect for the chi-square distribution to hold
+_RANDOM_TABLES = 9999
 
 
 class Significance(NamedTuple):
@@ -21,22 +23,28 @@ class Significance(NamedTuple):
     effect: float | None = None
 
 
+def contingency_table(rows: Ints, columns: Ints, height: int, width: int) -> Ints:
+    """Counts how often each pair of codes occurs."""
+    return np.bincount(rows * width + columns, minlength=height * width).reshape(height, width)
+
+
 def nominal_test(table: Ints, seed: int = 0) -> Significance:
-    """Chi-square; where expected counts are too small for its usual p value, that of random tables."""
+    """Runs a chi-square test, with Cramér's V. Where expected counts are small, p is from random tables."""
     table = table[table.any(axis=1)][:, table.any(axis=0)]
     if min(table.shape) < 2:
         return Significance()
     statistic, p, _, expected = stats.chi2_contingency(table, correction=False)
     effect = float(np.sqrt(statistic / (table.sum() * (min(table.shape) - 1))))
-    if expected.min() >= 5:
+    if expected.min() >= _LEAST_EXPECTED:
         return Significance("chi-square", float(statistic), float(p), effect)
-    drawn = stats.random_table(table.sum(axis=1), table.sum(axis=0)).rvs(9999, random_state=seed)
+    drawn = stats.random_table(table.sum(axis=1), table.sum(axis=0)).rvs(_RANDOM_TABLES, random_state=seed)
     as_extreme = (np.square(drawn - expected) / expected).sum(axis=(1, 2)) >= statistic - 1e-9
-    return Significance("exact (Monte Carlo)", float(statistic), float(as_extreme.sum() + 1) / 10000, effect)
+    p = float(as_extreme.sum() + 1) / (_RANDOM_TABLES + 1)
+    return Significance("exact (Monte Carlo)", float(statistic), p, effect)
 
 
 def numeric_test(values: Floats, labels: Ints) -> Significance:
-    """Welch's analysis of variance, which for two strategies is his two-tailed t test."""
+    """Runs Welch's analysis of variance, with eta squared. For two groups it is his two-tailed t test."""
     samples = [values[labels == label] for label in np.unique(labels)]
     if len(samples) < 2 or not np.ptp(values):
         return Significance()
@@ -49,6 +57,7 @@ def numeric_test(values: Floats, labels: Ints) -> Significance:
 
 
 def ordinal_test(codes: Floats, labels: Ints) -> Significance:
+    """Runs the Kruskal-Wallis test, with epsilon squared."""
     samples = [codes[labels == label] for label in np.unique(labels)]
     if len(samples) < 2 or not np.ptp(codes):
         return Significance()
@@ -58,7 +67,7 @@ def ordinal_test(codes: Floats, labels: Ints) -> Significance:
 
 @contextmanager
 def constants_allowed() -> Iterator[None]:
-    """SciPy warns when a sample has no spread. That is common in counts, and callers check the result."""
+    """Silences SciPy's warning of a constant sample. Those are common, and callers check the result."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
         yield
