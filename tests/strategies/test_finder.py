@@ -104,9 +104,9 @@ def test_stability_typicality_and_new_players():
     assert found.stability_ > 0.9
     assert found.cluster_stability_.min() > 0.9
     assert adjusted_rand_score(y[300:], found.predict(X[300:])) > 0.95
-    heart = X[y == 0].mean(axis=0)
-    assert found.score_samples([heart])[0] > 0.95
-    assert found.score_samples([heart + 1000])[0] == 0
+    centre = X[y == 0].mean(axis=0)
+    assert found.score_samples([centre])[0] > 0.95
+    assert found.score_samples([centre + 1000])[0] == 0
 
 
 def test_a_weight_of_zero_hides_a_column(quick):

@@ -1,4 +1,4 @@
-"""Array types and the small sums that the clustering methods share."""
+"""Taking a table's rows in blocks or in even samples, and numbering its clusters."""
 
 from collections.abc import Iterator
 
@@ -10,13 +10,13 @@ _CELLS_A_BLOCK = 500_000
 
 
 def blocks(X: Floats) -> Iterator[Floats]:
-    """The rows a few at a time, so that work on a large table needs little memory."""
+    """Yields the rows a few at a time, so that work on a large table needs little memory."""
     step = max(1, _CELLS_A_BLOCK // max(1, X.shape[1]))
     return (X[start : start + step] for start in range(0, len(X), step))
 
 
 def even_sample(X: Floats, size: int) -> Ints:
-    """Up to ``size`` rows, in an order that depends on neither the rows' order nor the columns' units.
+    """Picks up to ``size`` rows, in an order that depends on neither the rows' order nor the units.
 
     Rows are sorted along one direction and taken at even steps, so repeated rows keep their proportion.
     """
@@ -35,11 +35,11 @@ def even_sample(X: Floats, size: int) -> Ints:
 
 
 def even_steps(length: int, size: int) -> Ints:
-    """Up to ``size`` positions spread evenly below ``length``."""
+    """Returns up to ``size`` positions spread evenly below ``length``."""
     size = min(size, length)
     return ((np.arange(size) + 0.5) * length / size).astype(np.intp)
 
 
-def by_size(labels: Ints, k: int) -> Ints:
-    """For each label, its number when the largest group comes first."""
+def size_ranks(labels: Ints, k: int) -> Ints:
+    """Returns each label's number when the largest group comes first."""
     return np.argsort(np.argsort(-np.bincount(labels, minlength=k), kind="stable"))

@@ -1,7 +1,7 @@
 """The shape of ``Strategies.summary``: plain JSON data, with no player ids, of bounded size.
 
-Every list "by strategy" follows the order of ``Summary["strategies"]``: largest first, early quitters not
-among them. ``None`` stands for a figure that does not exist or that rests on too few players to show.
+Every list "by strategy" follows the order of ``StrategiesSummary["strategies"]``: largest first, without
+early quitters. ``None`` stands for a figure that does not exist or that rests on too few players to show.
 """
 
 from typing import Literal, TypedDict
@@ -62,7 +62,7 @@ class Strategy(TypedDict):
     stability: float | None
     """Mean overlap (Jaccard, 0 to 1) with its best match when the analysis is rerun on resampled players."""
     features: list[StrategyFeature]
-    """In the order of ``Summary["features"]``."""
+    """In the order of ``StrategiesSummary["features"]``."""
 
 
 class Quitters(TypedDict):
@@ -80,7 +80,7 @@ class PlayerMap(TypedDict):
     x: list[float]
     y: list[float]
     strategy: list[int]
-    """Positions in ``Summary["strategies"]``."""
+    """Positions in ``StrategiesSummary["strategies"]``."""
     x_text: str
     y_text: str
     """What rises along the axis."""

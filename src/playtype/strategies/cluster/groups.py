@@ -8,26 +8,27 @@ import numpy as np
 
 from playtype.common.arrays import Flags, Floats, Ints
 from playtype.stats.variance import group_means
-from playtype.strategies.cluster.bisection import best_cuts, halvings
-from playtype.strategies.cluster.gaps import join_touching
-from playtype.strategies.cluster.mixture import Clusters, Evidence, Mixture, assign, settle
+from playtype.strategies.cluster.bisection import best_cuts, propose_bisections
+from playtype.strategies.cluster.gaps import RIDGE, join_touching
+from playtype.strategies.cluster.mixture import Clusters, Mixture, MixtureData, assign, fit_clusters
 
-_WIDEST = 40
-_MOST_FEATURES = 12
-_RIDGE = 0.003
-"""Added to each variance, so that repeated features and piles of equal values cannot score without limit."""
-_PATIENCE = 3
-_ROUNDS = 12
+_MOST_COLUMNS = 40  # that are searched
+_MOST_FEATURES = 12  # that a mixture selects
+_PLAYERS_A_FEATURE = 6  # needed for each feature selected beyond two
+_LEAST_PLAYERS, _LEAST_SHARE = 4, 0.015  # that make a cluster
+_PATIENCE = 3  # further clusters that are tried beyond the best number so far
+_ROUNDS = 12  # of reassigning and refitting
+_IMPUTATIONS = 3  # rounds of drawing the missing values
+_FEW_PLAYERS = 200  # below this, local optima are many and tries are cheap, so the search is wider
+_FINALISTS, _FINALISTS_IF_FEW = 3, 8  # proposals that are fitted in full
+_LEAST_TRIED_IF_FEW = 8  # clusters that are grown whatever the score
 
 # These were set on the simulated problems of benchmarks/quality_strategies.py. Gaps run from 1 to 2.5.
-_LINK_COST = 3.0
-_MARGIN = 5.0
-_CLEAR = 1.4
-"""Some gap must be this clear for there to be groups at all."""
-_BEYOND_DOUBT = 2.0
-_DOUBT_COST = 20.0
-_FAINT = 1.7
-_FAINT_COST = 10.0
+_LINK_PENALTY = 3.0  # as a multiple of the penalty for a feature
+_LEAST_SCORE = 5.0  # that two groups need; each further group needs 2 more
+_CLEAR_GAP = 1.4  # some gap must be this clear for there to be groups at all
+_CERTAIN_GAP, _DOUBT_PENALTY = 2.0, 20.0  # the score needed rises as the clearest gap falls short of this
+_FAINT_GAP, _FAINT_PENALTY = 1.7, 10.0  # the score falls as any gap falls short of this
 
 
 @dataclass(frozen=True)
@@ -36,199 +37,200 @@ class Groups:
 
     columns: Ints
     mixture: Mixture
-    homes: Ints
+    group_of: Ints
 
     @property
     def k(self) -> int:
-        return int(self.homes.max()) + 1
+        return int(self.group_of.max()) + 1
 
-    def place(self, scores: Floats) -> tuple[Ints, Floats]:
-        """Each player's group and distance from its heart, given their standard scores in ``columns``."""
+    def assign(self, scores: Floats) -> tuple[Ints, Floats]:
+        """Returns each player's group and distance from its centre, from their scores in ``columns``."""
         labels, distances = assign(np.ascontiguousarray(scores.T), self.mixture)
-        return self.homes[labels], distances
+        return self.group_of[labels], distances
 
 
-def _smallest(players: int) -> int:
-    return max(4, round(0.015 * players))
+def _min_size(players: int) -> int:
+    return max(_LEAST_PLAYERS, round(_LEAST_SHARE * players))
 
 
-def _promising(scores: Floats) -> Ints:
-    """The columns to search among: of too many, the most two-humped and the most related."""
-    if scores.shape[1] <= _WIDEST:
+def _screen_columns(scores: Floats) -> Ints:
+    """Returns the columns to search among: of too many, the most bimodal and the most related."""
+    if scores.shape[1] <= _MOST_COLUMNS:
         return np.arange(scores.shape[1])
-    lines = np.nan_to_num(scores.T)
-    humps = best_cuts(lines, _smallest(len(scores)))[0]
-    related = np.abs(lines @ lines.T)
+    by_feature = np.nan_to_num(scores.T)
+    related = np.abs(by_feature @ by_feature.T)
     np.fill_diagonal(related, 0)
-    ranks = [np.argsort(np.argsort(-merit.round(6), kind="stable")) for merit in (humps, related.max(axis=1))]
-    return np.sort(np.argsort(np.minimum(ranks[0], ranks[1] + 0.5))[:_WIDEST])
+    merits = best_cuts(by_feature, _min_size(len(scores)))[0], related.max(axis=1)
+    by_modes, by_relation = (np.argsort(np.argsort(-merit.round(6), kind="stable")) for merit in merits)
+    return np.sort(np.argsort(np.minimum(by_modes, by_relation + 0.5))[:_MOST_COLUMNS])
 
 
 class _Search:
     def __init__(self, scores: Floats, candidates: int, random: np.random.Generator) -> None:
         self.scores, self.missing = scores, np.isnan(scores)
         self.noise = random.normal(size=scores.shape)
-        self.feature_cost = float(np.log(candidates))
-        self.halves: dict[bytes, list[Flags]] = {}
-        self.filled = np.where(self.missing, self.noise, scores)
-        self.refills = 3 if self.missing.any() else 0
-        # Few players make for many false summits, and for cheap tries.
-        self.few = len(scores) < 200
-        self.whole = np.zeros(len(scores), dtype=np.int64)
-        self._weigh()
-        for _ in range(self.refills):
-            self._refill(self.whole, 1)
-        # Values filled in from a cluster would vouch for it, so verdicts rest on those filled in without.
-        self.neutral = self.evidence
+        self.feature_penalty = float(np.log(candidates))
+        self.bisections: dict[bytes, list[Flags]] = {}  # by the cluster's members
+        self.imputations = _IMPUTATIONS if self.missing.any() else 0
+        self.few_players = len(scores) < _FEW_PLAYERS
+        self.one_cluster = np.zeros(len(scores), dtype=np.int64)
+        self._set_table(np.where(self.missing, self.noise, scores))
+        for _ in range(self.imputations):
+            self._impute(self.one_cluster, 1)
+        # Values imputed from a cluster would vouch for it, so final scores rest on those imputed without.
+        self.neutral_data = self.data
 
-    def _weigh(self) -> None:
-        n, width = self.scores.shape
-        self.centre = self.filled.mean(axis=0)
-        filled = np.ascontiguousarray(self.filled - self.centre)
-        self.evidence = Evidence(
-            np.ascontiguousarray((self.scores - self.centre).T),
-            filled,
-            filled.T @ filled / n + _RIDGE * np.eye(width),
-            feature_cost=self.feature_cost,
-            link_cost=_LINK_COST * self.feature_cost,
-            most_features=min(_MOST_FEATURES, width, max(2, n // 6)),
-            smallest=_smallest(n),
+    def _set_table(self, imputed: Floats) -> None:
+        n, width = imputed.shape
+        self.imputed, self.centre = imputed, imputed.mean(axis=0)
+        centred = np.ascontiguousarray(imputed - self.centre)
+        self.data = MixtureData(
+            by_feature=np.ascontiguousarray((self.scores - self.centre).T),
+            imputed=centred,
+            covariance=centred.T @ centred / n + RIDGE * np.eye(width),
+            feature_penalty=self.feature_penalty,
+            link_penalty=_LINK_PENALTY * self.feature_penalty,
+            most_features=min(_MOST_FEATURES, width, max(2, n // _PLAYERS_A_FEATURE)),
+            min_size=_min_size(n),
         )
 
-    def _refill(self, labels: Ints, k: int) -> None:
+    def _impute(self, labels: Ints, k: int) -> None:
         """Draws each missing value given its cluster and the other features: a fixed one would pile up."""
         n, width = self.scores.shape
         known = ~self.missing
-        seen = group_means(known.astype(float), labels, k)
-        means = (group_means(np.nan_to_num(self.scores), labels, k) / seen.clip(min=1e-9))[labels]
-        apart = self.filled - means
-        covariance = apart.T @ apart / n + _RIDGE * np.eye(width)
+        known_share = group_means(known.astype(float), labels, k)
+        means = (group_means(np.nan_to_num(self.scores), labels, k) / known_share.clip(min=1e-9))[labels]
+        deviations = self.imputed - means
+        covariance = deviations.T @ deviations / n + RIDGE * np.eye(width)
         precision = np.linalg.inv(covariance + np.diag(covariance.diagonal()) * width / n)
-        surprises = apart @ (precision / precision.diagonal())
-        spreads = np.sqrt(np.square(surprises * known).sum(axis=0) / known.sum(axis=0).clip(min=1))
+        residuals = deviations @ (precision / precision.diagonal())
+        sds = np.sqrt(np.square(residuals * known).sum(axis=0) / known.sum(axis=0).clip(min=1))
         for column in np.flatnonzero(self.missing.any(axis=0)):
-            holes = np.flatnonzero(self.missing[:, column])
-            surprise = apart[holes] @ precision[column] / precision[column, column]
-            apart[holes, column] += spreads[column] * self.noise[holes, column] - surprise
-        self.filled = (means + apart).clip(
-            np.fmin.reduce(self.scores, initial=0), np.fmax.reduce(self.scores, initial=0)
-        )
-        self._weigh()
+            rows = np.flatnonzero(self.missing[:, column])
+            residual = deviations[rows] @ precision[column] / precision[column, column]
+            deviations[rows, column] += sds[column] * self.noise[rows, column] - residual
+        low, high = np.fmin.reduce(self.scores, initial=0), np.fmax.reduce(self.scores, initial=0)
+        self._set_table((means + deviations).clip(low, high))
 
-    def _refilled(self, clusters: Clusters) -> Clusters:
-        for _ in range(self.refills):
-            self._refill(clusters.labels, clusters.k)
-            clusters = settle(self.evidence, clusters.labels, clusters.k, _ROUNDS)
+    def _impute_and_refit(self, clusters: Clusters) -> Clusters:
+        for _ in range(self.imputations):
+            self._impute(clusters.labels, clusters.k)
+            clusters = fit_clusters(self.data, clusters.labels, clusters.k, _ROUNDS)
         return clusters
 
-    def _leading(self, proposals: Iterable[Ints], k: int, rounds: int, count: int) -> list[Clusters]:
+    def _rank(self, proposals: Iterable[Ints], k: int, rounds: int) -> list[Clusters]:
         distinct = {labels.tobytes(): labels for labels in proposals}.values()
-        tried = (settle(self.evidence, labels, k, rounds) for labels in distinct)
-        return sorted((one for one in tried if one.score > -np.inf), key=lambda one: -one.score)[:count]
+        fits = (fit_clusters(self.data, labels, k, rounds) for labels in distinct)
+        return sorted((fit for fit in fits if fit.score > -np.inf), key=lambda fit: -fit.score)
 
-    def _best(self, proposals: Iterable[Ints], k: int) -> Clusters | None:
-        finalists = 8 if self.few else 3
-        starts = [clusters.labels for clusters in self._leading(proposals, k, 0, 4 * finalists)]
-        starts = [clusters.labels for clusters in self._leading(starts, k, 1, finalists)]
+    def _fit_best(self, proposals: Iterable[Ints], k: int) -> Clusters | None:
+        """Narrows the proposed labellings down to one, fitting those that remain for longer at each stage."""
+        finalists = _FINALISTS_IF_FEW if self.few_players else _FINALISTS
+        starts = [fit.labels for fit in self._rank(proposals, k, rounds=0)[: 4 * finalists]]
+        starts = [fit.labels for fit in self._rank(starts, k, rounds=1)[:finalists]]
         # The full model explains a poor cut away as correlation and stays there; the naive one moves on.
-        starts += [settle(self.evidence, labels, k, _ROUNDS, naive=True).labels for labels in starts]
-        return next(map(self._refilled, self._leading(starts, k, _ROUNDS, 1)), None)
+        starts += [fit_clusters(self.data, labels, k, _ROUNDS, naive=True).labels for labels in starts]
+        fits = self._rank(starts, k, _ROUNDS)
+        return self._impute_and_refit(fits[0]) if fits else None
 
     def _splits(self, clusters: Clusters) -> Iterator[Ints]:
-        telling = clusters.mixture.features if clusters.k > 1 else clusters.mixture.features[:0]
+        selected = clusters.mixture.features if clusters.k > 1 else np.arange(0)
         for cluster in range(clusters.k):
             members = np.flatnonzero(clusters.labels == cluster)
-            if (key := members.tobytes()) not in self.halves:
-                lines = np.ascontiguousarray(self.evidence.filled[members].T)
-                self.halves[key] = halvings(lines, telling, self.evidence.smallest)
-            for side in self.halves[key]:
+            key = members.tobytes()
+            if key not in self.bisections:
+                by_feature = np.ascontiguousarray(self.data.imputed[members].T)
+                self.bisections[key] = propose_bisections(by_feature, selected, self.data.min_size)
+            for side in self.bisections[key]:
                 labels = clusters.labels.copy()
                 labels[members[side]] = clusters.k
                 yield labels
 
     def _merges(self, clusters: Clusters) -> Iterator[Ints]:
         means, numbers = clusters.mixture.means, np.arange(clusters.k)
-        pairs = sorted(
-            combinations(numbers, 2), key=lambda pair: np.square(means[pair[0]] - means[pair[1]]).sum()
-        )
-        for kept, gone in pairs[: 2 * clusters.k]:
+        distances = {(a, b): np.square(means[a] - means[b]).sum() for a, b in combinations(numbers, 2)}
+        for kept, gone in sorted(distances, key=lambda pair: distances[pair])[: 2 * clusters.k]:
             yield np.where(numbers == gone, kept, numbers - (numbers > gone))[clusters.labels]
 
-    def path(self, most: int, least: int) -> dict[int, Clusters]:
-        """The best clusters found for each number of them."""
-        found = {1: settle(self.evidence, self.whole, 1, 0)}
-        best, top = 1, 0.0
+    def best_by_k(self, most: int, least: int) -> dict[int, Clusters]:
+        """Returns the best clusters found for each number of them, from two up."""
+        if self.few_players:
+            least = max(least, _LEAST_TRIED_IF_FEW)
+        found = {1: fit_clusters(self.data, self.one_cluster, 1)}
+        best_k, best_score = 2, 0.0  # patience is counted from two clusters, however poor they are
         for k in range(2, most + 1):
-            if k > max(best + _PATIENCE + (best == 1), least, 8 * self.few) or not (
-                grown := self._best(self._splits(found[k - 1]), k)
-            ):
+            if k > max(best_k + _PATIENCE, least):
+                break
+            grown = self._fit_best(self._splits(found[k - 1]), k)
+            if not grown:
                 break
             found[k] = grown
-            if grown.score > top:
-                best, top = k, grown.score
+            if grown.score > best_score:
+                best_k, best_score = k, grown.score
         # An early split may have cut through a group, which only merging can mend.
-        mended = set()
+        improved = set()
         for k in range(len(found) - 1, 1, -1):
-            merged = self._best(self._merges(found[k + 1]), k)
+            merged = self._fit_best(self._merges(found[k + 1]), k)
             if merged and merged.score > found[k].score + 1e-6:
                 found[k] = merged
-                mended.add(k)
-        for k in range(3, len(found) + 1 if self.few else 0):
-            grown = self._best(self._splits(found[k - 1]), k) if k - 1 in mended else None
-            if grown and grown.score > found[k].score:
-                found[k] = grown
-                mended.add(k)
+                improved.add(k)
+        for k in range(3, len(found) + 1):
+            if self.few_players and k - 1 in improved:
+                grown = self._fit_best(self._splits(found[k - 1]), k)
+                if grown and grown.score > found[k].score:
+                    found[k] = grown
+                    improved.add(k)
         return {k: clusters for k, clusters in found.items() if k > 1 and clusters.score > -np.inf}
 
-    def joined(self, clusters: Clusters, piles: Floats) -> tuple[float, Clusters, Ints]:
-        """Joins the clusters that touch. The score is that of the groups left, less for faint gaps."""
-        clusters = self._refilled(clusters)
-        features = clusters.mixture.features
+    def join(self, clusters: Clusters, piles: Floats, columns: Ints) -> tuple[float, Groups | None]:
+        """Joins the clusters that touch. Returns the groups left, with their score less for faint gaps."""
+        clusters = self._impute_and_refit(clusters)
         if clusters.score == -np.inf:
-            return -np.inf, clusters, features
-        homes, gaps, clearest = join_touching(
-            self.evidence.filled, clusters.labels, features, piles - self.centre
+            return -np.inf, None
+        group_of, gaps, clearest = join_touching(
+            self.data.imputed, clusters.labels, clusters.mixture.features, piles - self.centre
         )
-        labels, k = homes[clusters.labels], homes.max() + 1
+        labels, k = group_of[clusters.labels], group_of.max() + 1
         # That there are groups at all is the claim that matters most, so it gets the stricter test.
-        strict = settle(self.neutral._replace(link_cost=self.feature_cost), labels, k, 0).score
-        if clearest < _CLEAR or strict < _MARGIN + 2 * (k - 2) + _DOUBT_COST * max(
-            0, _BEYOND_DOUBT - clearest
-        ):
-            return -np.inf, clusters, homes
-        faintness = (_FAINT - gaps).clip(min=0).sum()
-        return settle(self.neutral, labels, k, 0).score - _FAINT_COST * faintness, clusters, homes
+        strict_data = self.neutral_data._replace(link_penalty=self.feature_penalty)
+        needed = _LEAST_SCORE + 2 * (k - 2) + _DOUBT_PENALTY * max(0, _CERTAIN_GAP - clearest)
+        if clearest < _CLEAR_GAP or fit_clusters(strict_data, labels, k).score < needed:
+            return -np.inf, None
+        penalty = _FAINT_PENALTY * (_FAINT_GAP - gaps).clip(min=0).sum()
+        score = fit_clusters(self.neutral_data, labels, k).score - penalty
+        return score, self.to_groups(clusters, group_of, columns)
 
-    def groups(self, clusters: Clusters, homes: Ints, columns: Ints) -> Groups:
+    def to_groups(self, clusters: Clusters, group_of: Ints, columns: Ints) -> Groups:
+        """Restates the clusters on uncentred scores, in only the columns that they use."""
         features, means = clusters.mixture.features, clusters.mixture.means.copy()
         means[:, : len(features)] += self.centre[features]
         mixture = clusters.mixture._replace(features=np.arange(len(features)), means=means)
-        return Groups(columns[features], mixture, homes)
+        return Groups(columns[features], mixture, group_of)
 
 
 def find_groups(
     scores: Floats, piles: Floats, most: int, random: np.random.Generator, k: int | None = None
 ) -> Groups | None:
-    """The separated groups among standard scores, if there are any; in ``k`` parts if that can be done.
+    """Finds the separated groups among standard scores, if there are any; in ``k`` parts if that can be done.
 
     ``piles`` gives, for each column, the score below which its pile of lowest values lies.
     """
-    # Where most values would have to be filled in, the groups found would be of our own making.
+    # Where most values would have to be imputed, the groups found would be of our own making.
     known = ~np.isnan(scores)
     scores = scores[known.mean(axis=1) >= 0.5 * known.mean()]
     columns = np.flatnonzero((~np.isnan(scores)).mean(axis=0) >= 0.5)
-    if len(scores) < 2 * _smallest(len(scores)) or not len(columns):
+    if len(scores) < 2 * _min_size(len(scores)) or not len(columns):
         return None
-    columns = columns[_promising(scores[:, columns])]
+    columns = columns[_screen_columns(scores[:, columns])]
     search = _Search(scores[:, columns], scores.shape[1], random)
-    path = search.path(max(most, k or 0), k or 0)
-    best, top = None, 0.0
-    for clusters in sorted(path.values(), key=lambda clusters: -clusters.score):
-        if clusters.score <= top:
+    by_k = search.best_by_k(max(most, k or 0), k or 0)
+    best, best_score = None, 0.0
+    for clusters in sorted(by_k.values(), key=lambda clusters: -clusters.score):
+        if clusters.score <= best_score:
             break
-        score, clusters, homes = search.joined(clusters, piles[columns])
-        if score > top:
-            best, top = search.groups(clusters, homes, columns), score
-    if best and k in path and k != best.k:
-        return search.groups(path[k], np.arange(k), columns)
+        score, groups = search.join(clusters, piles[columns], columns)
+        if score > best_score:
+            best, best_score = groups, score
+    if best and k in by_k and k != best.k:
+        return search.to_groups(by_k[k], np.arange(k), columns)
     return best

@@ -12,11 +12,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from playtype.common.arrays import Floats, Ints
 from playtype.common.errors import PlaytypeError
 from playtype.stats.variance import group_means
-from playtype.strategies.sampling import by_size
+from playtype.strategies.sampling import size_ranks
 
 
 def range_scaled(column: Floats) -> Floats:
-    """From 0 to 1, with the mean for a missing value.
+    """Scales a column from 0 to 1, with the mean for a missing value.
 
     Li et al.'s similarity is the weighted sum over features of ``1 - |x - y| / (max - min)``. On these
     columns times their weights, that is the sum of the weights less the city-block distance.
@@ -26,9 +26,10 @@ def range_scaled(column: Floats) -> Floats:
 
 
 def bic(X: Floats, labels: Ints) -> float:
-    """The BIC of round clusters with one variance; higher is better. Constant columns do not count."""
+    """Returns the BIC of round clusters with one variance; higher is better. Constant columns are ignored."""
     sizes = np.bincount(labels)
-    rows, clusters, dimensions = len(X), np.count_nonzero(sizes), np.count_nonzero(np.ptp(X, axis=0))
+    rows, clusters = len(X), np.count_nonzero(sizes)
+    dimensions = np.count_nonzero(np.ptp(X, axis=0))
     if rows <= clusters or not dimensions:
         return -np.inf
     error = np.square(X - group_means(X, labels, len(sizes))[labels]).sum()
@@ -39,7 +40,7 @@ def bic(X: Floats, labels: Ints) -> float:
 
 
 class XMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
-    """k-means that chooses k, by splitting each cluster in two for as long as the BIC improves.
+    """Runs k-means and chooses k, by splitting each cluster in two for as long as the BIC improves.
 
     Pelleg and Moore (2000), "X-means: Extending K-means with Efficient Estimation of the Number of
     Clusters", with the variance corrected for the number of dimensions. ``metric`` says which centre is
@@ -78,11 +79,11 @@ class XMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             )
         random = check_random_state(self.random_state)
         ordered = X[np.lexsort(X.T)]
-        seen = [model for _ in range(self.n_init) for model in self._grow(ordered, random)]
-        self.bic_, centres = max(seen, key=lambda model: model[0])
-        self.cluster_centers_ = centres[np.argsort(by_size(self._nearest(X, centres), len(centres)))]
+        models = [model for _ in range(self.n_init) for model in self._grow(ordered, random)]
+        self.bic_, centres = max(models, key=lambda model: model[0])
+        self.cluster_centers_ = centres[np.argsort(size_ranks(self._nearest(X, centres), len(centres)))]
         self.n_clusters_ = len(centres)
-        self.n_iter_ = len(seen)
+        self.n_iter_ = len(models)
         self.labels_ = self._nearest(X, self.cluster_centers_)
         return self
 
@@ -93,8 +94,8 @@ class XMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def _nearest(self, X: Floats, centres: Floats) -> Ints:
         return np.asarray(cdist(X, centres, self.metric).argmin(axis=1))
 
-    def _settle(self, X: Floats, centres: Floats) -> tuple[Floats, Ints]:
-        """k-means from these centres. A centre that loses all its rows is dropped."""
+    def _k_means(self, X: Floats, centres: Floats) -> tuple[Floats, Ints]:
+        """Runs k-means from these centres. A centre that loses all its rows is dropped."""
         labels = self._nearest(X, centres)
         for _ in range(self.max_iter):
             centres = group_means(X, labels, len(centres))[np.unique(labels)]
@@ -105,26 +106,27 @@ class XMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return centres[used], labels
 
     def _grow(self, X: Floats, random: np.random.RandomState) -> list[tuple[float, Floats]]:
-        """The BIC and centres of each model on one run from the fewest clusters."""
+        """Returns the BIC and centres of each model on one run from the fewest clusters."""
         distinct = np.unique(X, axis=0) if self.min_clusters > 1 else X
         centres = distinct[random.permutation(len(distinct))[: self.min_clusters]]
-        seen: list[tuple[float, Floats]] = []
+        models: list[tuple[float, Floats]] = []
         for _ in range(self.max_clusters):
-            centres, labels = self._settle(X, centres)
-            seen.append((bic(X, labels), centres))
-            splits = [self._split(X[labels == cluster], random) for cluster in range(len(centres))]
-            ranked = sorted(range(len(splits)), key=lambda cluster: -splits[cluster][0])
-            kept = [cluster for cluster in ranked if splits[cluster][0] > 0]
-            if not (kept := kept[: self.max_clusters - len(centres)]):
+            centres, labels = self._k_means(X, centres)
+            models.append((bic(X, labels), centres))
+            splits = (self._split(X[labels == cluster], random) for cluster in range(len(centres)))
+            gains, children = zip(*splits, strict=True)
+            ranked = sorted(range(len(centres)), key=lambda cluster: -gains[cluster])
+            chosen = [cluster for cluster in ranked if gains[cluster] > 0][: self.max_clusters - len(centres)]
+            if not chosen:
                 break
-            centres = np.vstack([np.delete(centres, kept, axis=0), *(splits[cluster][1] for cluster in kept)])
-        return seen
+            centres = np.vstack([np.delete(centres, chosen, axis=0), *(children[at] for at in chosen)])
+        return models
 
     def _split(self, X: Floats, random: np.random.RandomState) -> tuple[float, Floats]:
-        """The gain in BIC from halving one cluster, and the children's centres."""
+        """Returns the gain in BIC from halving one cluster, and the children's centres."""
         centre = X.mean(axis=0)
         offset = random.normal(size=len(X)) @ (X - centre) / np.sqrt(len(X))
-        children, labels = self._settle(X, np.array([centre - offset, centre + offset]))
+        children, labels = self._k_means(X, np.array([centre - offset, centre + offset]))
         if len(children) < 2 or len(X) <= 2:
             return -np.inf, children
         return bic(X, labels) - bic(X, np.zeros_like(labels)), children

@@ -9,7 +9,7 @@ from scipy import stats
 from playtype.common.arrays import Floats, Ints
 from playtype.common.text import number, percent
 from playtype.stats.corrections import holm
-from playtype.stats.significance import ALPHA, nominal_test, numeric_test, ordinal_test
+from playtype.stats.significance import ALPHA, contingency_table, nominal_test, numeric_test, ordinal_test
 from playtype.stats.small_cells import count_if_shown, in_large_groups, pool_rare_levels, suppress_small_cells
 from playtype.strategies.summary import Comparison, PairTest
 from playtype.study.schema import AttributeKind, Method
@@ -18,7 +18,7 @@ _EFFECTS = {"nominal": "Cramér's V", "ordinal": "epsilon squared", "numeric": "
 
 
 def paper_tests(codes: Floats, labels: Ints, names: list[str]) -> list[PairTest]:
-    """One-tailed Welch tests on every pair of strategies, in whichever direction the means differ."""
+    """Runs one-tailed Welch tests on every pair of strategies, in whichever direction the means differ."""
     pairs = []
     for first, second in combinations(np.unique(labels), 2):
         one, other = codes[labels == first], codes[labels == second]
@@ -36,10 +36,10 @@ def paper_tests(codes: Floats, labels: Ints, names: list[str]) -> list[PairTest]
 def compare(
     values: pd.Series, kind: AttributeKind, labels: Ints, names: list[str], method: Method, seed: int
 ) -> Comparison:
-    """One attribute against the strategies, as if it were the only one."""
+    """Compares one attribute between the strategies, as if it were the only one."""
     usable = in_large_groups(values.notna(), labels).to_numpy()
-    values, labels, k = values[usable], labels[usable], len(names)
-    sizes = np.bincount(labels, minlength=k)
+    values, labels = values[usable], labels[usable]
+    k = len(names)
     levels: list[str] = []
     table = np.zeros((0, 0), dtype=int)
     if kind == "numeric":
@@ -48,10 +48,9 @@ def compare(
     else:
         coded = pd.Categorical(values)
         codes = coded.codes.astype(float)
-        pooled, levels = pool_rare_levels(
-            coded.codes.astype(int), [_level_name(level) for level in coded.categories]
-        )
-        table = np.bincount(labels * len(levels) + pooled, minlength=k * len(levels)).reshape(k, len(levels))
+        levels = [f"{level:g}" if isinstance(level, float) else str(level) for level in coded.categories]
+        pooled, levels = pool_rare_levels(coded.codes.astype(int), levels)
+        table = contingency_table(labels, pooled, k, len(levels))
         result = nominal_test(table, seed) if kind == "nominal" else ordinal_test(codes, labels)
         if pd.api.types.is_numeric_dtype(coded.categories):
             codes = values.to_numpy(dtype=float)
@@ -59,7 +58,7 @@ def compare(
     comparison = Comparison(
         name=str(values.name),
         kind=kind,
-        players=[count_if_shown(size) for size in sizes],
+        players=[count_if_shown(size) for size in np.bincount(labels, minlength=k)],
         levels=levels,
         counts=[suppress_small_cells(row) for row in table],
         means=[float(sample.mean()) if len(sample) else None for sample in samples],
@@ -75,8 +74,8 @@ def compare(
         pairs=paper_tests(codes, labels, names) if method == "paper" else [],
     )
     if result.p is not None:
-        comparison["sentence"] = _contrast(comparison, pd.Series(codes).groupby(labels).mean(), names)
-        _judge(comparison, result.p)
+        comparison["sentence"] = _difference_text(comparison, pd.Series(codes).groupby(labels).mean(), names)
+        _set_significance(comparison, result.p)
     return comparison
 
 
@@ -88,41 +87,34 @@ def compare_attributes(
     method: Method = "default",
     seed: int = 0,
 ) -> list[Comparison]:
-    """Every attribute against the strategies, corrected for how many there are."""
+    """Compares every attribute between the strategies, corrected for how many there are."""
     found = [compare(attributes[name], kinds[name], labels, names, method, seed) for name in attributes]
     tested = [(comparison, comparison["p"]) for comparison in found if comparison["p"] is not None]
     for (comparison, _), corrected in zip(tested, holm([p for _, p in tested]), strict=True):
-        _judge(comparison, corrected)
+        _set_significance(comparison, corrected)
     return found
 
 
-def _judge(comparison: Comparison, p: float) -> None:
+def _set_significance(comparison: Comparison, p: float) -> None:
     comparison["p_corrected"], comparison["significant"] = p, p < ALPHA
     if p >= ALPHA:
         comparison["sentence"] = f"The strategies show no clear difference in {comparison['name']}."
 
 
-def _level_name(level: object) -> str:
-    return f"{level:g}" if isinstance(level, float) else str(level)
-
-
-def _contrast(comparison: Comparison, means: pd.Series, names: list[str]) -> str:
-    """The plainest way in which the strategies differ, from figures that may be shown."""
-    name, high, low = comparison["name"], means.idxmax(), means.idxmin()
+def _difference_text(comparison: Comparison, means: pd.Series, names: list[str]) -> str:
+    """States the plainest way in which the strategies differ, from figures that may be shown."""
+    name = comparison["name"]
     if comparison["kind"] != "nominal":
-        top, bottom = (
-            f" (mean {number(means[end])})" if comparison["kind"] == "numeric" else "" for end in (high, low)
-        )
-        return f"On average, {name} is highest in “{names[high]}”{top} and lowest in “{names[low]}”{bottom}."
+        high, low = f"“{names[means.idxmax()]}”", f"“{names[means.idxmin()]}”"
+        if comparison["kind"] == "numeric":
+            high, low = f"{high} (mean {number(means.max())})", f"{low} (mean {number(means.min())})"
+        return f"On average, {name} is highest in {high} and lowest in {low}."
     counts = np.array(comparison["counts"], dtype=float)
     shares = counts / np.array(comparison["players"], dtype=float)[:, None]
     gaps = np.nan_to_num(np.fmax.reduce(shares) - np.fmin.reduce(shares)).round(9)
     if not gaps.any():
         return f"The strategies differ in {name}, though some of the counts are too small to show."
-    level = len(gaps) - 1 - gaps[::-1].argmax()
-    high, low = np.nanargmax(shares[:, level]), np.nanargmin(shares[:, level])
-    return (
-        f"The strategies differ in {name}: it is “{comparison['levels'][level]}” for "
-        f"{percent(shares[high, level])} of “{names[high]}” "
-        f"and {percent(shares[low, level])} of “{names[low]}”."
-    )
+    level = np.flatnonzero(gaps == gaps.max())[-1]
+    ends = np.nanargmax(shares[:, level]), np.nanargmin(shares[:, level])
+    high, low = (f"{percent(shares[end, level])} of “{names[end]}”" for end in ends)
+    return f"The strategies differ in {name}: it is “{comparison['levels'][level]}” for {high} and {low}."

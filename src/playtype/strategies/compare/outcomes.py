@@ -1,70 +1,65 @@
 """Whether strategies go with an outcome or a label, before and after allowing for a baseline."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from playtype.common.arrays import Floats, Ints
+from playtype.common.arrays import Ints
 from playtype.common.text import number
 from playtype.stats.significance import ALPHA, numeric_test
 from playtype.stats.small_cells import count_if_shown, in_large_groups
 from playtype.strategies.compare.attribute_differences import compare
 from playtype.strategies.summary import LabelComparison, Outcome, OutcomeFigures
 
+_NARROW_P = ALPHA / 5  # a significant link with a greater p value holds "only narrowly"
+
 
 def _figures(
-    k: int, present: Ints, means: Floats, margins: Floats, p: float | None, effect: float | None
+    k: int, estimates: Iterable[tuple[int, float, float]], p: float | None, effect: float | None
 ) -> OutcomeFigures:
-    found = {
-        label: (float(mean), float(margin))
-        for label, mean, margin in zip(present, means, margins, strict=True)
-    }
-    cells = [found.get(label) for label in range(k)]
-    return OutcomeFigures(
-        means=[cell[0] if cell else None for cell in cells],
-        intervals=[[cell[0] - cell[1], cell[0] + cell[1]] if cell else None for cell in cells],
-        p=p,
-        effect=effect,
-        significant=p is not None and p < ALPHA,
-    )
+    """Lays out the estimates, each a strategy with its mean and margin of error, over ``k`` strategies."""
+    means: list[float | None] = [None] * k
+    intervals: list[list[float] | None] = [None] * k
+    for label, mean, margin in estimates:
+        means[label], intervals[label] = float(mean), [float(mean - margin), float(mean + margin)]
+    significant = p is not None and p < ALPHA
+    return OutcomeFigures(means=means, intervals=intervals, p=p, effect=effect, significant=significant)
 
 
-def _raw(outcome: pd.Series, labels: Ints, k: int) -> OutcomeFigures:
+def _anova(outcome: pd.Series, labels: Ints, k: int) -> OutcomeFigures:
     usable = in_large_groups(outcome.notna(), labels).to_numpy()
     values, labels = outcome[usable].astype(float), labels[usable]
     groups = values.groupby(labels).agg(["mean", "sem", "size"])
     margins = groups["sem"] * stats.t.ppf(0.975, groups["size"] - 1)
     result = numeric_test(values.to_numpy(), labels)
-    return _figures(k, groups.index, groups["mean"], margins, result.p, result.effect)
+    return _figures(k, zip(groups.index, groups["mean"], margins, strict=True), result.p, result.effect)
 
 
-def adjusted_for(baseline: pd.Series, outcome: pd.Series, labels: Ints, k: int) -> OutcomeFigures:
-    """Analysis of covariance: each strategy's outcome at the mean baseline."""
+def _ancova(outcome: pd.Series, baseline: pd.Series, labels: Ints, k: int) -> OutcomeFigures:
+    """Estimates each strategy's outcome at the mean baseline, by analysis of covariance."""
     usable = in_large_groups(outcome.notna() & baseline.notna(), labels).to_numpy()
     present = np.unique(labels[usable])
     y, x = outcome[usable].to_numpy(dtype=float), baseline[usable].to_numpy(dtype=float)
     if len(present) < 2 or not np.ptp(y):
-        return _figures(k, present[:0], y[:0], y[:0], None, None)
+        return _figures(k, [], None, None)
     x = (x - x.mean()) / (x.std() or 1)
     design = np.column_stack([labels[usable, None] == present, x])
     inverse = np.linalg.pinv(design.T @ design)
-    fitted = inverse @ (design.T @ y)
-    error = np.square(y - design @ fitted).sum()
+    coefficients = inverse @ (design.T @ y)
+    error = np.square(y - design @ coefficients).sum()
     baseline_error = np.square(y - y.mean() - x * (x @ y) / len(y)).sum()
     freedom = len(y) - np.linalg.matrix_rank(inverse)
     margins = stats.t.ppf(0.975, freedom) * np.sqrt(np.diag(inverse) * error / freedom)
     effect = max(0.0, float(1 - error / baseline_error)) if baseline_error > 1e-12 * y.var() else 0.0
-    p = float(
-        stats.beta.sf(effect, (len(present) - 1) / 2, freedom / 2)
-    )  # the F test, in terms of the effect
-    return _figures(k, present, fitted[:-1], margins[:-1], p, effect)
+    p = float(stats.beta.sf(effect, (len(present) - 1) / 2, freedom / 2))  # the F test, from the effect
+    return _figures(k, zip(present, coefficients[:-1], margins[:-1], strict=True), p, effect)
 
 
-def _ends(figures: OutcomeFigures, names: list[str]) -> str:
-    ranked = sorted(
-        (mean, name) for mean, name in zip(figures["means"], names, strict=True) if mean is not None
-    )
-    (low, last), (high, first) = ranked[0], ranked[-1]
+def _extremes(figures: OutcomeFigures, names: list[str]) -> str:
+    means = [(mean, name) for mean, name in zip(figures["means"], names, strict=True) if mean is not None]
+    (low, last), (high, first) = min(means), max(means)
     return f"highest in “{first}” ({number(high)}) and lowest in “{last}” ({number(low)})"
 
 
@@ -74,7 +69,7 @@ def _outcome_sentence(outcome: Outcome, names: list[str]) -> str:
     if raw["p"] is None:
         return f"Too few players have differing values of {name} to compare the strategies."
     if adjusted and adjusted["significant"]:
-        return f"Allowing for {baseline}, {name} is {_ends(adjusted, names)}. {caution}"
+        return f"Allowing for {baseline}, {name} is {_extremes(adjusted, names)}. {caution}"
     if not raw["significant"]:
         return f"The strategies show no clear difference in {name}."
     if adjusted and adjusted["p"] is not None:
@@ -82,19 +77,21 @@ def _outcome_sentence(outcome: Outcome, names: list[str]) -> str:
             f"Once {baseline} is allowed for, the strategies show no clear difference in {name}: "
             "the raw difference may only reflect where the players started."
         )
-    return f"On average, {name} is {_ends(raw, names)}. {caution} The players may have differed beforehand."
+    caution += " The players may have differed beforehand."
+    return f"On average, {name} is {_extremes(raw, names)}. {caution}"
 
 
 def compare_outcome(
     outcome: pd.Series, baseline: pd.Series | None, labels: Ints, names: list[str]
 ) -> Outcome:
+    """Compares a numeric outcome between the strategies, as it is and allowing for the baseline."""
     k = len(names)
     found = Outcome(
         name=str(outcome.name),
         baseline=None if baseline is None else str(baseline.name),
         players=[count_if_shown(size) for size in np.bincount(labels[outcome.notna()], minlength=k)],
-        raw=_raw(outcome, labels, k),
-        adjusted=None if baseline is None else adjusted_for(baseline, outcome, labels, k),
+        raw=_anova(outcome, labels, k),
+        adjusted=None if baseline is None else _ancova(outcome, baseline, labels, k),
         sentence="",
     )
     found["sentence"] = _outcome_sentence(found, names)
@@ -102,7 +99,7 @@ def compare_outcome(
 
 
 def guessing_accuracy(table: Ints) -> float | None:
-    """Balanced accuracy of guessing the class (column) from the strategy (row), leaving one player out."""
+    """Returns the leave-one-out balanced accuracy of guessing the class (column) from the strategy (row)."""
     totals = table.sum(axis=0)
     if len(totals) < 2 or totals.min() < 2:
         return None
@@ -115,14 +112,17 @@ def guessing_accuracy(table: Ints) -> float | None:
 
 
 def compare_label(
-    label: pd.Series, baseline: pd.Series | None, everyone: Ints, names: list[str], seed: int
+    label: pd.Series, baseline: pd.Series | None, all_labels: Ints, names: list[str], seed: int
 ) -> LabelComparison:
-    """``everyone`` holds each player's strategy, or -1 for an early quitter."""
-    stayed = everyone >= 0
+    """Compares a label between the strategies, and checks a link against the baseline.
+
+    ``label`` and ``all_labels`` cover early quitters too, whose strategy is -1. ``baseline`` does not.
+    """
+    stayed = all_labels >= 0
     classes, distinct = pd.factorize(label, sort=True)
     table = np.zeros((len(names) + 1, len(distinct)), dtype=int)
-    np.add.at(table, (everyone[classes >= 0], classes[classes >= 0]), 1)
-    label, labels = label[stayed], everyone[stayed]
+    np.add.at(table, (all_labels[classes >= 0], classes[classes >= 0]), 1)
+    label, labels = label[stayed], all_labels[stayed]
     found = LabelComparison(
         **compare(label, "nominal", labels, names, "default", seed),
         balanced_accuracy=guessing_accuracy(table),
@@ -134,16 +134,16 @@ def compare_label(
     # With two classes, the second one's test would repeat the first's.
     tested = distinct[:1] if len(distinct) == 2 else distinct
     indicators = ((label == value).astype(float).where(label.notna()) for value in tested)
-    ps = [adjusted_for(baseline[stayed], indicator, labels, len(names))["p"] for indicator in indicators]
-    if known := [p for p in ps if p is not None]:
-        found["p_adjusted"] = min(1.0, min(known) * len(known))
-        if min(known) * len(known) >= ALPHA:
-            found["significant"] = False
-            found["sentence"] = (
-                f"Once {baseline.name} is allowed for, "
-                f"the strategies show no clear difference in {label.name}."
-            )
-        else:
-            narrowly = ", though only narrowly" * (min(known) * len(known) >= ALPHA / 5)
-            found["sentence"] += f" That holds when {baseline.name} is allowed for{narrowly}."
+    ps = [_ancova(indicator, baseline, labels, len(names))["p"] for indicator in indicators]
+    known = [p for p in ps if p is not None]
+    if not known:
+        return found
+    found["p_adjusted"] = p = min(1.0, min(known) * len(known))  # Bonferroni's correction
+    allowed = f"{baseline.name} is allowed for"
+    if p >= ALPHA:
+        found["significant"] = False
+        found["sentence"] = f"Once {allowed}, the strategies show no clear difference in {label.name}."
+    else:
+        narrowly = ", though only narrowly" if p >= _NARROW_P else ""
+        found["sentence"] += f" That holds when {allowed}{narrowly}."
     return found

@@ -11,93 +11,86 @@ from playtype.features.tables import FeatureInfo
 from playtype.stats.variance import group_means
 from playtype.strategies.describe.cfs import CFS
 
-_EACH = 3
-_MOST = 7
-_NOTABLE = 0.4
-"""The least difference from the other players worth a mention, in standard deviations."""
-_REDUNDANT = 0.7
+_MOST_EACH = 3  # features that define one strategy
+_MOST_IN_ALL = 7  # though every strategy gets its first
+_NOTABLE = 0.4  # the least difference from the other players worth a mention, in standard deviations
+_LEAST_OF_FIRST = 0.4  # a strategy's further features need this share of the merit of its first
+_REDUNDANT = 0.7  # the rank correlation within strategies above which a feature repeats another
+_TRANSITION_MERIT = 0.75  # a plain event is easier to picture than a pair of them
 
 
-class Distinguishing(NamedTuple):
+class Selection(NamedTuple):
     features: list[str]
     defining: list[list[tuple[str, bool]]]
-    """For each strategy, most telling first: a feature, and whether the strategy is high on it."""
+    """For each strategy, best first: a feature, and whether the strategy is high on it."""
 
 
-def _contrasts(table: Floats, labels: Ints, k: int) -> Floats:
-    """For each strategy and column, its mean less the other players', in standard deviations."""
+def _contrasts(table: Floats, labels: Ints) -> Floats:
+    """Returns, for each strategy and column, its mean less the other players', in standard deviations."""
     frame = pd.DataFrame(table)
     scores = ((frame - frame.mean()) / frame.std()).fillna(0).to_numpy()
-    others = 1 - np.bincount(labels, minlength=k) / len(labels)
-    return np.asarray(group_means(scores, labels, k) / others.clip(min=1e-9)[:, None])
+    others = 1 - np.bincount(labels) / len(labels)
+    return np.asarray(group_means(scores, labels, len(others)) / others.clip(min=1e-9)[:, None])
 
 
-def _agreed(first: Floats, *others: Floats) -> Floats:
-    """The smallest of several contrasts, or 0 where they point different ways."""
-    stacked = np.stack([first, *others])
-    return np.asarray(np.sign(first) * (stacked * np.sign(first)).min(axis=0).clip(min=0))
-
-
-def _picks(merits: Floats, related: Floats, subjects: Ints) -> tuple[list[int], list[list[int]]]:
-    """Strategies take turns to pick their most telling feature, so that each gets its best."""
+def _take_turns(merits: Floats, related: Floats, subjects: Ints) -> tuple[list[int], list[list[int]]]:
+    """Lets the strategies pick features in turn, so that each gets its best. Returns all, and each one's."""
     chosen: list[int] = []
-    own: list[list[int]] = [[] for _ in merits]
-    for turn in range(_EACH):
-        for picked, merit in zip(own, merits, strict=True):
+    by_strategy: list[list[int]] = [[] for _ in merits]
+    for turn in range(_MOST_EACH):
+        for own, merit in zip(by_strategy, merits, strict=True):
+            has_room = turn == 0 or len(chosen) < _MOST_IN_ALL
             for feature in np.argsort(-merit.round(9), kind="stable").tolist():
-                if merit[feature] <= 0 or (picked and merit[feature] < 0.4 * merit[picked[0]]):
+                if merit[feature] <= 0 or (own and merit[feature] < _LEAST_OF_FIRST * merit[own[0]]):
                     break
-                fits = feature in chosen or (
-                    (turn == 0 or len(chosen) < _MOST) and not (related[feature, chosen] > _REDUNDANT).any()
-                )
-                if fits and subjects[feature] not in subjects[picked]:
-                    picked.append(feature)
-                    chosen += [] if feature in chosen else [feature]
+                can_add = has_room and not (related[feature, chosen] > _REDUNDANT).any()
+                if (feature in chosen or can_add) and subjects[feature] not in subjects[own]:
+                    own.append(feature)
+                    if feature not in chosen:
+                        chosen.append(feature)
                     break
-    return chosen, own
+    return chosen, by_strategy
 
 
-def distinguishing_features(
-    raw: pd.DataFrame, style: Floats, labels: Ints, info: Mapping[str, FeatureInfo]
-) -> Distinguishing:
-    """A feature must set a strategy apart in the table that was clustered, and in its own units too."""
-    k, names = labels.max() + 1, list(raw)
-    ranks = raw.rank().to_numpy()
-    contrasts = _agreed(_contrasts(style, labels, k), _contrasts(ranks, labels, k))
-    visible = _contrasts(raw.to_numpy(), labels, k) * np.sign(contrasts) > _NOTABLE / 2
-    # A plain event is easier to picture than a pair of them.
-    ease = np.array([0.75 if info[name].kind == "transition" else 1 for name in names])
-    merits = np.abs(contrasts) * (np.abs(contrasts) >= _NOTABLE) * visible * ease * style.std(axis=0) ** 0.25
+def select_by_contrast(
+    raw: pd.DataFrame, scores: Floats, labels: Ints, info: Mapping[str, FeatureInfo]
+) -> Selection:
+    """Selects features that set a strategy apart both in the clustered ``scores`` and in their own units."""
+    names, ranks = list(raw), raw.rank().to_numpy()
+    in_scores, in_ranks = _contrasts(scores, labels), _contrasts(ranks, labels)
+    # The smaller of the two, or 0 where they point different ways.
+    signs = np.sign(in_scores)
+    contrasts = signs * np.minimum(signs * in_scores, signs * in_ranks).clip(min=0)
+    notable = (np.abs(contrasts) >= _NOTABLE) & (signs * _contrasts(raw.to_numpy(), labels) > _NOTABLE / 2)
+    ease = np.array([_TRANSITION_MERIT if info[name].kind == "transition" else 1 for name in names])
+    merits = np.abs(contrasts) * notable * ease * scores.std(axis=0) ** 0.25
 
     # Features that go together only because the strategies differ on both do not repeat each other.
     filled = np.where(np.isnan(ranks), raw.count().to_numpy() / 2, ranks)
-    within = filled - group_means(filled, labels, k)[labels]
+    within = filled - group_means(filled, labels, labels.max() + 1)[labels]
     related = np.abs(pd.DataFrame(within).corr().fillna(0).to_numpy())
-    subjects = pd.factorize(pd.Series([(info[name].subject or name, info[name].segment) for name in names]))[
-        0
-    ]
-    related[subjects[:, None] == subjects] = 1
-    chosen, own = _picks(merits, related, np.array([info[name].subject or name for name in names]))
-    if not chosen:
-        chosen = [int(np.abs(contrasts).max(axis=0).argmax())]
-    return _telling(names, chosen, own, contrasts)
+    subjects = [info[name].subject or name for name in names]
+    in_segment = [(subject, info[name].segment) for subject, name in zip(subjects, names, strict=True)]
+    codes = pd.factorize(pd.Series(in_segment))[0]
+    related[codes[:, None] == codes] = 1
+    chosen, by_strategy = _take_turns(merits, related, np.array(subjects))
+    return _named(names, chosen or [int(np.abs(contrasts).max(axis=0).argmax())], by_strategy, contrasts)
 
 
-def paper_features(raw: pd.DataFrame, labels: Ints) -> Distinguishing:
-    """Those that CFS selects for cluster membership, or failing that the one that differs most."""
-    contrasts = _contrasts(raw.to_numpy(), labels, labels.max() + 1)
+def select_by_cfs(raw: pd.DataFrame, labels: Ints) -> Selection:
+    """Selects features for cluster membership by CFS, or failing that the one that differs most."""
+    contrasts = _contrasts(raw.to_numpy(), labels)
     selected = CFS().fit(raw.to_numpy(), labels).get_support()
-    selected[np.abs(contrasts).max(axis=0).argmax()] |= not selected.any()
+    if not selected.any():
+        selected[np.abs(contrasts).max(axis=0).argmax()] = True
     merits = np.abs(contrasts) * (np.abs(contrasts) >= _NOTABLE) * selected
-    own = [[int(f) for f in np.argsort(-merit, kind="stable")[:_EACH] if merit[f]] for merit in merits]
-    return _telling(list(raw), np.flatnonzero(selected).tolist(), own, contrasts)
+    best = [[at for at in np.argsort(-merit, kind="stable")[:_MOST_EACH] if merit[at]] for merit in merits]
+    return _named(list(raw), np.flatnonzero(selected).tolist(), best, contrasts)
 
 
-def _telling(names: list[str], chosen: list[int], own: list[list[int]], contrasts: Floats) -> Distinguishing:
-    return Distinguishing(
-        [names[feature] for feature in chosen],
-        [
-            [(names[feature], bool(contrast[feature] > 0)) for feature in picked]
-            for picked, contrast in zip(own, contrasts, strict=True)
-        ],
-    )
+def _named(names: list[str], chosen: list[int], by_strategy: list[list[int]], contrasts: Floats) -> Selection:
+    defining = [
+        [(names[feature], bool(contrast[feature] > 0)) for feature in own]
+        for own, contrast in zip(by_strategy, contrasts, strict=True)
+    ]
+    return Selection([names[feature] for feature in chosen], defining)

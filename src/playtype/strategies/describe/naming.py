@@ -6,45 +6,45 @@ from playtype.common.errors import PlaytypeError, did_you_mean
 from playtype.common.progress import logger
 from playtype.features.tables import FeatureInfo
 
-_BRIEF = 24
+_LONGEST_TEXT = 24  # characters of a feature's text that go in a name; beyond that, its own name does
 _QUANTITIES = ("count", "share", "transition")
 
 
-def _phrase(about: FeatureInfo, high: bool, placed: bool) -> str:
+def _phrase(about: FeatureInfo, high: bool, with_segment: bool) -> str:
     if about.kind in _QUANTITIES and about.subject:
         phrase = f"{'more' if high else 'less'} {about.subject}"
     else:
         name = about.name.removesuffix(f"@{about.segment}").replace("_", " ")
-        brief = len(about.text) <= _BRIEF and not about.segment and about.text != about.name
+        brief = len(about.text) <= _LONGEST_TEXT and not about.segment and about.text != about.name
         phrase = f"{'high' if high else 'low'} {about.text if brief else name}"
-    return f"{phrase} in {about.text.rpartition(' in ')[2]}" if placed and about.segment else phrase
+    return f"{phrase} in {about.text.rpartition(' in ')[2]}" if with_segment and about.segment else phrase
 
 
 def short_names(defining: list[list[tuple[str, bool]]], info: Mapping[str, FeatureInfo]) -> list[str]:
-    """From each strategy's most telling feature, and as much more as it takes to make the names differ."""
+    """Names each strategy by its first defining feature, and as many more as make the names differ."""
     if len(defining) == 1:
         return ["All players"]
     # What players do says more than what they leave undone.
     ordered = [sorted(own[:2], key=lambda pick: not pick[1]) + own[2:] for own in defining]
     names = [""] * len(defining)
-    for length, placed in ((1, False), (2, False), (3, False), (1, True), (3, True)):
-        for at in [at for at, name in enumerate(names) if names.count(name) > 1]:
-            phrases = [_phrase(info[name], high, placed) for name, high in ordered[at][:length]]
+    for length, with_segment in ((1, False), (2, False), (3, False), (1, True), (3, True)):
+        clashing = [label for label, name in enumerate(names) if names.count(name) > 1]
+        for label in clashing:
+            phrases = [_phrase(info[name], high, with_segment) for name, high in ordered[label][:length]]
             name = ", ".join(phrases) or "middle of the road"
-            names[at] = name[0].upper() + name[1:]
-    return [
-        f"{name} ({names[: at + 1].count(name)})" if names.count(name) > 1 else name
-        for at, name in enumerate(names)
-    ]
+            names[label] = name[0].upper() + name[1:]
+    numbered = [f"{name} ({names[: label + 1].count(name)})" for label, name in enumerate(names)]
+    return [numbered[label] if names.count(name) > 1 else name for label, name in enumerate(names)]
 
 
-def renamed(found: list[str], names: Mapping[str, str]) -> list[str]:
+def rename(found: list[str], names: Mapping[str, str]) -> list[str]:
+    """Replaces found names with the user's, which must leave them all different."""
     for name in names:
         if name not in found:
-            logger.warning(
-                f"No strategy is called {name!r}, so it is not renamed.{did_you_mean(name, found)}"
-            )
+            hint = did_you_mean(name, found)
+            logger.warning(f"No strategy is called {name!r}, so it is not renamed.{hint}")
     final = [names.get(name, name) for name in found]
-    if repeated := [name for name in final if final.count(name) > 1]:
-        raise PlaytypeError(f"Two strategies would be called {repeated[0]!r}. Give each a name of its own.")
+    for name in final:
+        if final.count(name) > 1:
+            raise PlaytypeError(f"Two strategies would be called {name!r}. Give each a name of its own.")
     return final

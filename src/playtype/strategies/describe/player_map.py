@@ -6,38 +6,36 @@ import pandas as pd
 from playtype.common.arrays import Floats, Ints
 from playtype.common.text import listed
 from playtype.stats.variance import group_means
-from playtype.strategies.cluster.continuum import main_axes
+from playtype.strategies.cluster.continuum import principal_axes
 from playtype.strategies.sampling import even_steps
 from playtype.strategies.summary import PlayerMap
 
 _POINTS = 1500
+_SECOND_FEATURE = 0.6  # an axis names a second feature that has this share of the first's correlation
 
 
 def _directions(centred: Floats, labels: Ints) -> Floats:
-    """The directions in which the strategies' means differ most; then those in which the players do."""
+    """Returns two directions: those in which the strategies' means differ most, then the players."""
     k = labels.max() + 1
     between = group_means(centred, labels, k)[labels]
-    found = main_axes(between, min(2, k - 1))[1] if k > 1 else np.zeros((0, centred.shape[1]))
+    found = principal_axes(between, min(2, k - 1))[1] if k > 1 else np.zeros((0, centred.shape[1]))
     rest = centred - centred @ found.T @ found
-    return np.vstack([found, main_axes(rest, 2)[1], np.zeros(centred.shape[1])])[:2]
+    return np.vstack([found, principal_axes(rest, 2)[1], np.zeros(centred.shape[1])])[:2]
 
 
-def _meaning(places: Floats, scores: Floats, texts: list[str]) -> str:
-    links = (
-        pd.DataFrame(scores).corrwith(pd.Series(places)).fillna(0).to_numpy() if places.std() > 1e-9 else None
-    )
-    if links is None:
+def _axis_text(coordinates: Floats, scores: Floats, texts: list[str]) -> str:
+    """Says what rises along an axis."""
+    if coordinates.std() <= 1e-9:
         return "no further difference"
-    strongest = [
-        at
-        for at in np.argsort(-np.abs(links), kind="stable")[:2]
-        if abs(links[at]) >= 0.6 * np.abs(links).max()
-    ]
-    return listed([f"{'higher' if links[at] > 0 else 'lower'} {texts[at]}" for at in strongest])
+    correlations = pd.DataFrame(scores).corrwith(pd.Series(coordinates)).fillna(0).to_numpy()
+    strengths = np.abs(correlations)
+    top_two = np.argsort(-strengths, kind="stable")[:2]
+    named = top_two[strengths[top_two] >= _SECOND_FEATURE * strengths.max()]
+    return listed([f"{'higher' if correlations[at] > 0 else 'lower'} {texts[at]}" for at in named])
 
 
 def player_map(scores: Floats, labels: Ints, texts: list[str]) -> PlayerMap | None:
-    """``scores`` is the clustered table with no missing values, and ``texts`` says what its columns are."""
+    """Projects ``scores``, the clustered table with no missing values. ``texts`` describe its columns."""
     varying = np.ptp(scores, axis=0) > 0
     if not varying.any():
         return None
@@ -50,6 +48,6 @@ def player_map(scores: Floats, labels: Ints, texts: list[str]) -> PlayerMap | No
         x=x[shown].round(3).tolist(),
         y=y[shown].round(3).tolist(),
         strategy=labels[shown].tolist(),
-        x_text=_meaning(x, centred, texts),
-        y_text=_meaning(y, centred, texts),
+        x_text=_axis_text(x, centred, texts),
+        y_text=_axis_text(y, centred, texts),
     )

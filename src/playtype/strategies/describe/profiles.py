@@ -1,4 +1,4 @@
-"""Each strategy in figures, in a sentence and in a short name."""
+"""Each strategy in figures and in a sentence."""
 
 import numpy as np
 
@@ -8,20 +8,21 @@ from playtype.features.tables import FeatureInfo
 from playtype.strategies.summary import FeatureProfile, Mark, Spread, StrategyFeature
 
 _BINS = 20
+_WIDEST_WHOLE = 1e6  # the widest range of whole numbers whose bins are aligned to them
 
 
-def _edges(values: Floats) -> Floats:
-    """A bin for each whole number where there are few; otherwise even bins, with the far tails folded in."""
+def _bin_edges(values: Floats) -> Floats:
+    """Returns even bins that leave out the far tails: one for each whole number, where there are few."""
     low, high = np.quantile(values, [0.01, 0.99], method="nearest")
     if low == high:
         low, high = values.min(), values.max()
-    if np.array_equal(values, values.round()) and high - low < 1e6:
+    if np.array_equal(values, values.round()) and high - low < _WIDEST_WHOLE:
         step = np.ceil((high - low + 1) / _BINS)
         return np.arange(low - 0.5, high + step, step)
     return np.linspace(low, high, _BINS + 1)
 
 
-def spread(values: Floats, edges: Floats) -> Spread:
+def _spread(values: Floats, edges: Floats) -> Spread:
     values = values[~np.isnan(values)]
     bins = np.searchsorted(edges[1:-1], values, side="right")
     histogram = np.bincount(bins, minlength=len(edges) - 1).tolist()
@@ -39,53 +40,53 @@ def spread(values: Floats, edges: Floats) -> Spread:
 
 
 def marks(means: list[float | None]) -> list[Mark]:
-    """``++`` for the highest mean, nothing for the lowest, and ``+`` for those between."""
+    """Marks the highest mean ``++``, those between ``+``, and the lowest with nothing."""
     known = [mean for mean in means if mean is not None]
-    return [
-        "" if mean is None or mean == min(known) else "++" if mean == max(known) else "+" for mean in means
-    ]
+    ends: dict[float | None, Mark] = {max(known, default=None): "++", min(known, default=None): "", None: ""}
+    return [ends.get(mean, "+") for mean in means]
 
 
 def profile(
     about: FeatureInfo, values: Floats, labels: Ints, defines: list[bool]
 ) -> tuple[FeatureProfile, list[StrategyFeature]]:
-    """One feature over all players, and within each strategy. ``defines`` has an entry for each strategy."""
-    edges = _edges(values[~np.isnan(values)])
-    everyone = spread(values, edges)
-    parts = [spread(values[labels == label], edges) for label in range(len(defines))]
-    overall, sd = everyone["mean"] or 0.0, everyone["sd"] or 1.0
+    """Sums up a feature over all players and in each strategy. ``defines`` says which ones it defines."""
+    edges = _bin_edges(values[~np.isnan(values)])
+    everyone = _spread(values, edges)
+    parts = [_spread(values[labels == label], edges) for label in range(len(defines))]
+    mean, sd = everyone["mean"] or 0.0, everyone["sd"] or 1.0
+    name, text = about.name, about.text
+    by_strategy = []
+    for part, mark, defining in zip(parts, marks([part["mean"] for part in parts]), defines, strict=True):
+        z = 0.0 if part["mean"] is None else (part["mean"] - mean) / sd
+        feature = StrategyFeature(**part, name=name, text=text, mark=mark, difference=z, defining=defining)
+        by_strategy.append(feature)
     is_share = about.kind in ("share", "transition") and np.nanmin(values) >= 0 and np.nanmax(values) <= 1
-    return FeatureProfile(
-        name=about.name, text=about.text, percent=bool(is_share), edges=edges.tolist(), all=everyone
-    ), [
-        StrategyFeature(
-            **part,
-            name=about.name,
-            text=about.text,
-            mark=mark,
-            difference=0.0 if part["mean"] is None else (part["mean"] - overall) / sd,
-            defining=defining,
-        )
-        for part, mark, defining in zip(parts, marks([part["mean"] for part in parts]), defines, strict=True)
-    ]
+    overall = FeatureProfile(name=name, text=text, percent=bool(is_share), edges=edges.tolist(), all=everyone)
+    return overall, by_strategy
 
 
-def sentence(defining: list[str], features: list[StrategyFeature], profiles: list[FeatureProfile]) -> str:
+def _mean_of_others(own: Spread, everyone: Spread) -> float:
+    mean = own["mean"] or 0
+    total = (everyone["mean"] or 0) * everyone["players"] - mean * own["players"]
+    others = total / max(1, everyone["players"] - own["players"])
+    return others if abs(others) > 1e-9 * abs(mean) else 0  # the subtraction leaves rounding error
+
+
+def summarise(defining: list[str], features: list[StrategyFeature], profiles: list[FeatureProfile]) -> str:
+    """Says on which of its defining features a strategy is high or low, against the other players."""
     if not features:
         return "No feature divides these players into kinds."
     if not defining:
         return "These players are close to the average on every feature that tells the others apart."
-    found = {own["name"]: (own, overall) for own, overall in zip(features, profiles, strict=True)}
+    by_name = {own["name"]: (own, overall) for own, overall in zip(features, profiles, strict=True)}
     sides: dict[str, list[str]] = {}
-    for position, (own, overall) in enumerate(found[name] for name in defining):
-        shown = percent if overall["percent"] else number
-        mean, everyone = own["mean"] or 0, overall["all"]
-        others = ((everyone["mean"] or 0) * everyone["players"] - mean * own["players"]) / max(
-            1, everyone["players"] - own["players"]
-        )
-        against = f"{shown(mean)} against {shown(others if abs(others) > 1e-9 * abs(mean) else 0)}"
+    for name in defining:
+        own, overall = by_name[name]
+        show = percent if overall["percent"] else number
+        figures = f"{show(own['mean'] or 0)} against {show(_mean_of_others(own, overall['all']))}"
+        if name == defining[0]:
+            figures += " for the others"
         text = own["text"][0].lower() + own["text"][1:] if own["text"][1:2].islower() else own["text"]
-        clause = f"{text} ({against}{'' if position else ' for the others'})"
-        sides.setdefault("high" if own["difference"] > 0 else "low", []).append(clause)
+        sides.setdefault("high" if own["difference"] > 0 else "low", []).append(f"{text} ({figures})")
     halves = (f"{side} on {listed(clauses)}" for side, clauses in sides.items())
     return f"These players are {', and '.join(halves)}."

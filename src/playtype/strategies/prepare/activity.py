@@ -8,51 +8,44 @@ import pandas as pd
 from playtype.common.arrays import Flags, Floats
 from playtype.features.tables import FeatureTables
 
-_KEEN = 0.9
-"""The quantile that stands for a player who really played. The median may itself be a quitter."""
-_QUITTING_SHARE = 0.08
-_ENOUGH_EVENTS = 20
+_KEEN_QUANTILE = 0.9  # stands for a player who really played: the median may itself be a quitter
+_QUITTING_SHARE = 0.08  # an early quitter has less than this share of a keen player's events
+_LEAST_EVENTS, _MOST_EVENTS = 3, 20  # bounds on that bar; the lower one gives way in very short games
+_UNEVEN = 0.3  # the coefficient of variation above which a count of filled cells shows progress
 
 
 class Activity(NamedTuple):
-    amount: Floats | None
-    """The logarithm of the number of events."""
+    amount: Floats | None  # the logarithm of the number of events
     progress: Floats | None
     quit: Flags
-    quitting: str
-    """What the early quitters did, to follow "12 players"."""
+    quit_text: str  # what the early quitters did, to follow "12 players"
 
 
-def _varying(values: Floats) -> Floats | None:
+def _unless_constant(values: Floats) -> Floats | None:
     return values if np.ptp(values) else None
 
 
 def measure_activity(tables: FeatureTables) -> Activity:
-    table = tables.players
+    """Measures each player's amount of play and progress, and marks the early quitters."""
     if tables.activity is None:
-        return _from_cells(table)
-    counts = tables.activity.reindex(table.index).fillna(0)
+        return _from_cells(tables.players)
+    counts = tables.activity.reindex(tables.players.index).fillna(0)
     events = counts["events"].to_numpy(dtype=float)
-    keen = np.quantile(events, _KEEN)
-    enough = min(_ENOUGH_EVENTS, int(np.ceil(max(_QUITTING_SHARE * keen, min(3, keen / 3)))))
+    keen = np.quantile(events, _KEEN_QUANTILE)
+    enough = min(_MOST_EVENTS, int(np.ceil(max(_QUITTING_SHARE * keen, min(_LEAST_EVENTS, keen / 3)))))
     progress = (counts["segments"] / counts["sessions"].clip(lower=1)).to_numpy(dtype=float)
-    return Activity(
-        _varying(np.log1p(events)),
-        _varying(progress),
-        events < enough,
-        f"left after fewer than {enough} events",
-    )
+    text = f"left after fewer than {enough} events"
+    return Activity(_unless_constant(np.log1p(events)), _unless_constant(progress), events < enough, text)
 
 
 def _from_cells(table: pd.DataFrame) -> Activity:
-    """A ready table shows progress only in how many of its cells hold something other than zero."""
+    """Measures progress in a ready table, by how many of a player's cells hold something other than zero."""
     active = np.zeros(len(table))
     for _, column in table.items():
         active += np.abs(column.to_numpy(dtype=float, na_value=np.nan)) > 0
     # Cells that are empty at random, or zeros in a narrow table, say nothing of progress.
-    uneven = active.std() > max(0.3 * active.mean(), np.sqrt(table.shape[1]))
-    keen = np.quantile(active, _KEEN)
-    quit = (active < _QUITTING_SHARE * keen) & (keen >= 3)
-    return Activity(
-        None, active if uneven else None, quit, "left almost nothing but zeros and blanks in the table"
-    )
+    uneven = active.std() > max(_UNEVEN * active.mean(), np.sqrt(table.shape[1]))
+    keen = np.quantile(active, _KEEN_QUANTILE)
+    quit = (active < _QUITTING_SHARE * keen) & (keen >= _LEAST_EVENTS)
+    text = "left almost nothing but zeros and blanks in the table"
+    return Activity(None, active if uneven else None, quit, text)

@@ -7,16 +7,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from playtype.common.arrays import Floats
 from playtype.common.errors import PlaytypeError, did_you_mean
 from playtype.common.text import listed
 from playtype.features.tables import FeatureInfo, FeatureTables
 from playtype.learners.coding import as_numbers
 
 _MOST_COLUMNS = 150
-_MOST_LEVELS = 10
-_COVERAGE = 0.6
-"""A column that fewer players have a value in mostly tells who got that far."""
+_MOST_LEVELS = 10  # of a text column that is turned into indicators
+_COVERAGE = 0.6  # a column that fewer players have a value in mostly tells who got that far
+_LEAST_COVERED = 3  # if fewer columns have that coverage, it is not asked for
+_TOTAL_TOLERANCE, _TOTAL_PLAYERS = 0.2, 0.8  # a total is this near the sum of the counts, for so many players
+_NEARLY_EVERYONE = 0.9
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|\W")
 _BOOKKEEPING = re.compile(
     r"(^|_)(?<!per_)(id|uuid|version|build|seed|code|timestamp|date|year|month|day|hour|minute|second)$"
@@ -24,88 +25,77 @@ _BOOKKEEPING = re.compile(
 """Columns of a ready table that say which record this is, or when it was made."""
 
 
-def varies(values: Floats) -> bool:
+def has_range(column: pd.Series) -> bool:
+    """Tells whether a column has two different finite values."""
+    values = as_numbers(column)
     return bool(np.fmax.reduce(values) > np.fmin.reduce(values))
 
 
 def _event_counts(sample: pd.DataFrame, info: Mapping[str, FeatureInfo]) -> dict[str, str]:
-    """For each share, the count of the same event, if there is one."""
+    """Returns, for each share, the count of the same event, if there is one."""
     counts = {(info[name].subject, info[name].segment): name for name in sample if info[name].kind == "count"}
     shares = {name: (info[name].subject, info[name].segment) for name in sample if info[name].kind == "share"}
     return {name: counts[subject] for name, subject in shares.items() if subject[0] and subject in counts}
 
 
 def total_count(sample: pd.DataFrame, info: Mapping[str, FeatureInfo]) -> str | None:
-    """The feature that counts all events, if there is one."""
+    """Returns the feature that counts all events, if there is one."""
     counts = list(_event_counts(sample, info).values())
-    everything = sample[counts].sum(axis=1)
+    summed = sample[counts].sum(axis=1)
     others = (name for name in sample if counts and info[name].kind == "count" and name not in counts)
-    return next(
-        (name for name in others if np.isclose(sample[name], everything, rtol=0.2).mean() > 0.8), None
-    )
+    matching = {name: np.isclose(sample[name], summed, rtol=_TOTAL_TOLERANCE).mean() for name in others}
+    return next((name for name, share in matching.items() if share > _TOTAL_PLAYERS), None)
 
 
 def candidates(
-    sample: pd.DataFrame,
-    info: Mapping[str, FeatureInfo],
-    weights: Mapping[str, float],
-    ready: bool,
-    zero_is_unplayed: bool,
+    sample: pd.DataFrame, tables: FeatureTables, weights: Mapping[str, float], has_progress: bool
 ) -> list[str]:
-    """The columns that can show a way of playing."""
+    """Returns the columns that can show a way of playing, going by a sample of the players."""
+    info, ready = tables.info, tables.activity is None
     counts = _event_counts(sample, info)
     amounts = {*counts.values(), total_count(sample, info)}
     if counts:
         amounts |= {name for name in sample if info[name].kind in ("duration", "variety")}
     for share, count in counts.items():
         # The share of an event that everyone does once, such as starting, only measures length.
-        if (usual := sample[count].median()) > 0 and (sample[count] == usual).mean() > 0.9:
+        median = sample[count].median()
+        if median > 0 and (sample[count] == median).mean() > _NEARLY_EVERYONE:
             amounts.add(share)
     if ready:
         amounts |= {name for name in sample if _BOOKKEEPING.search(_WORD_BREAK.sub("_", name).lower())}
-    names = [
-        name
-        for name in sample
-        if varies(as_numbers(sample[name]))
-        and weights[name] > 0
-        and (weights[name] != 1 or (name not in amounts and info[name].kind != "progress"))
-    ]
-    coverage = (sample.notna() & (sample != 0) if zero_is_unplayed else sample.notna()).mean()
+    amounts |= {name for name in sample if info[name].kind == "progress"}
+    wanted = [name for name in sample if name not in amounts or weights[name] != 1]  # a weight overrides
+    names = [name for name in wanted if weights[name] > 0 and has_range(sample[name])]
+    # In a ready table that shows progress, a zero stands for a part that was not played.
+    coverage = (sample.notna() & (sample != 0) if ready and has_progress else sample.notna()).mean()
     covered = [name for name in names if coverage[name] >= _COVERAGE]
-    return covered if len(covered) >= min(len(names), 3) else names
+    return _most_varied(sample, covered if len(covered) >= _LEAST_COVERED else names, info)
 
 
-def leading(sample: pd.DataFrame, names: list[str], info: Mapping[str, FeatureInfo]) -> list[str]:
-    """Of too many columns, those on which most players differ, taking from each kind in turn."""
+def _most_varied(sample: pd.DataFrame, names: list[str], info: Mapping[str, FeatureInfo]) -> list[str]:
+    """Keeps, of too many columns, those on which most players differ, taking from each kind in turn."""
     if len(names) <= _MOST_COLUMNS:
         return names
-
-    def variety(name: str) -> float:
-        shares = sample[name].value_counts(normalize=True).to_numpy()
-        return float((1 - shares[0]) * sample[name].notna().mean())
-
-    table = pd.DataFrame(
-        {"kind": [info[name].kind for name in names], "variety": map(variety, names)}, index=names
-    )
-    turn = table.groupby("kind")["variety"].rank(ascending=False, method="first")
+    modal_shares = pd.Series({name: sample[name].value_counts(normalize=True).iloc[0] for name in names})
+    variety = (1 - modal_shares) * sample[names].notna().mean()
+    turn = variety.groupby(lambda name: info[name].kind).rank(ascending=False, method="first")
     chosen = set(turn.nsmallest(_MOST_COLUMNS).index)
     return [name for name in names if name in chosen]
 
 
 def numeric_only(tables: FeatureTables) -> tuple[FeatureTables, list[str]]:
-    """Without text columns, or, where they are most of the table, with a 0-or-1 column for each value."""
+    """Drops text columns or, if they are most of the table, makes them indicators. Returns notes too."""
     table = tables.players
     texts = [name for name, dtype in table.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype)]
     if not texts:
         return tables, []
-    coded = [
-        name for name in texts if table[name].nunique() <= _MOST_LEVELS and 2 * len(texts) > table.shape[1]
-    ]
-    indicators = {
-        f"{name} = {level}": (table[name] == level).astype(float).where(table[name].notna())
-        for name in coded
-        for level in sorted(table[name].dropna().unique(), key=str)[int(table[name].nunique() == 2) :]
-    }
+    mostly_text = 2 * len(texts) > table.shape[1]
+    coded = [name for name in texts if mostly_text and table[name].nunique() <= _MOST_LEVELS]
+    indicators = {}
+    for name in coded:
+        levels = sorted(table[name].dropna().unique(), key=str)
+        for level in levels[1:] if len(levels) == 2 else levels:
+            indicators[f"{name} = {level}"] = (table[name] == level).astype(float).where(table[name].notna())
     players = pd.concat([table.drop(columns=texts), pd.DataFrame(indicators, table.index)], axis=1)
     info = tables.info | {name: FeatureInfo(name, name) for name in indicators}
     left_out = [name for name in texts if name not in coded]
@@ -113,14 +103,12 @@ def numeric_only(tables: FeatureTables) -> tuple[FeatureTables, list[str]]:
     return replace(tables, players=players, info=info), notes
 
 
-def column_weights(
-    weights: Mapping[str, float], info: Mapping[str, FeatureInfo], columns: list[str]
-) -> dict[str, float]:
-    features = {name: name.removesuffix(f"@{info[name].segment}") for name in columns}
-    known = {*features, *features.values(), *info}
+def column_weights(weights: Mapping[str, float], tables: FeatureTables) -> dict[str, float]:
+    """Returns each column's weight: its own, or else that of its feature, or else 1."""
+    features = {name: name.removesuffix(f"@{tables.info[name].segment}") for name in tables.players}
+    known = {*features, *features.values(), *tables.info}
     for name in weights:
         if name not in known:
-            raise PlaytypeError(
-                f"[analysis] weights names {name!r}, which is not a feature.{did_you_mean(name, known)}"
-            )
+            hint = did_you_mean(name, known)
+            raise PlaytypeError(f"[analysis] weights names {name!r}, which is not a feature.{hint}")
     return {name: weights.get(name, weights.get(feature, 1.0)) for name, feature in features.items()}
