@@ -24,19 +24,19 @@ def players(count):
 
 
 def silhouette_search(X):
-    """The silhouette is taken on a sample, since on all rows it would take hours."""
+    """Chooses k by the silhouette of a sample, since that of all rows would take hours."""
     labelings = [KMeans(k, random_state=0).fit_predict(X) for k in NUMBERS]
     return max(labelings, key=lambda labels: silhouette_score(X, labels, sample_size=2000, random_state=0))
 
 
 def bic_search(X):
-    """Diagonal covariances, which are quicker than the default."""
+    """Chooses k by BIC, with diagonal covariances, which are quicker than the default."""
     models = [GaussianMixture(k, covariance_type="diag", random_state=0).fit(X) for k in (1, *NUMBERS)]
     return min(models, key=lambda model: model.bic(X)).predict(X)
 
 
 def weka_seconds(X):
-    """X-means' time, less that of a one-cluster run: so starting Java and reading the file do not count."""
+    """Times X-means less a one-cluster run, so that starting Java and reading the file do not count."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "players.arff")
         columns = "".join(f"@attribute f{column} numeric\n" for column in range(X.shape[1]))

@@ -20,7 +20,7 @@ OUTLIER = -1
 
 
 def centres(random, k, gap, width=4):
-    """Well-spread points whose closest two are ``gap`` apart."""
+    """Returns well-spread points whose closest two are ``gap`` apart."""
     draws = random.uniform(-1, 1, (30, k, width))
     first, second = np.triu_indices(k, 1)
     closest = np.linalg.norm(draws[:, first] - draws[:, second], axis=2).min(axis=1)
@@ -32,27 +32,27 @@ def overdispersed(random, means, shape):
     return random.poisson(means * random.gamma(shape, 1 / shape, means.shape)).astype(float)
 
 
-def deal(random, n, shares):
+def draw_labels(random, n, shares):
     return random.permutation(np.searchsorted(np.cumsum(shares) / np.sum(shares), (np.arange(n) + 0.5) / n))
 
 
 def blobs(random, n, k, width=19, gap=6.0, shares=None):
-    y = deal(random, n, np.ones(k) if shares is None else shares)
+    y = draw_labels(random, n, np.ones(k) if shares is None else shares)
     X = random.normal(size=(n, width))
     X[:, :4] += centres(random, k, gap)[y]
     return X, y
 
 
 def counts(random, n, k, width=19, amount=0.0):
-    y = deal(random, n, np.ones(k))
+    y = draw_labels(random, n, np.ones(k))
     played = random.lognormal(0, amount, (n, 1))
-    telling = overdispersed(random, played * 20 * np.exp(centres(random, k, 2.4))[y], 10)
-    return np.hstack([telling, overdispersed(random, played * random.uniform(2, 30, width - 4), 3)]), y
+    informative = overdispersed(random, played * 20 * np.exp(centres(random, k, 2.4))[y], 10)
+    return np.hstack([informative, overdispersed(random, played * random.uniform(2, 30, width - 4), 3)]), y
 
 
 def published(random, n, k, width=19):
-    """Three groups with the ranges, means and spreads of Table 2 of Li et al. (2013)."""
-    y = deal(random, n, [22, 21, 24])
+    """Draws three groups with the ranges, means and spreads of Table 2 of Li et al. (2013)."""
+    y = draw_labels(random, n, [22, 21, 24])
     low = np.array([[0, 14, 0, 4], [9, 11, 10, 1], [0, 9, 0, 1]])
     high = np.array([[6, 62, 15, 5], [13, 50, 15, 5], [9, 30, 12, 2]])
     mean = np.array([[2.5, 28.7, 7.7, 4.5], [10.6, 28, 12.6, 3], [2.8, 20.3, 5.2, 1.3]])
@@ -75,7 +75,7 @@ def rare(random, n, k):
 
 
 def correlated(random, n, k):
-    """The irrelevant features follow two hidden factors."""
+    """Draws groups whose irrelevant features follow two hidden factors."""
     X, y = blobs(random, n, k)
     X[:, 4:] += random.normal(size=(n, 2)) @ random.normal(0, 1.2, (2, 15))
     return X, y
@@ -88,17 +88,17 @@ def duplicated(random, n, k):
 
 
 def mostly_zero(random, n, k):
-    """Each group has three events of its own; the other features are rare in all."""
-    y = deal(random, n, np.ones(k))
-    telling = random.poisson(np.where(np.repeat(np.arange(k), 3) == y[:, None], 6, 0.15))
-    return np.hstack([telling, bursts(random, n, 12)[0]]), y
+    """Draws groups with three events of their own each; the other features are rare in all."""
+    y = draw_labels(random, n, np.ones(k))
+    informative = random.poisson(np.where(np.repeat(np.arange(k), 3) == y[:, None], 6, 0.15))
+    return np.hstack([informative, bursts(random, n, 12)[0]]), y
 
 
 def outliers(random, n, k):
     X, y = blobs(random, n, k)
-    wild = random.permutation(n)[: round(0.03 * n)]
-    X[wild] += random.standard_t(2, (len(wild), X.shape[1])) * 20
-    y[wild] = OUTLIER
+    outlying = random.permutation(n)[: round(0.03 * n)]
+    X[outlying] += random.standard_t(2, (len(outlying), X.shape[1])) * 20
+    y[outlying] = OUTLIER
     return X, y
 
 
@@ -124,17 +124,16 @@ def flat_noise(random, n, width):
 
 
 def bursts(random, n, width):
-    """Features that are zero for most players, each on its own."""
+    """Draws features that are zero for most players, each on its own."""
     sizes = overdispersed(random, np.tile(random.uniform(1, 15, width), (n, 1)), 3)
     return one_group(sizes * (random.random((n, width)) < random.uniform(0.05, 0.6, width)))
 
 
 def scaled(random, n, width):
-    """One population: everyone's counts are scaled by how much they play."""
+    """Draws one population, in which everyone's counts are scaled by how much they play."""
     played = random.lognormal(0, random.uniform(0.5, 1.3), (n, 1))
-    return one_group(
-        overdispersed(random, played * random.uniform(1, 30, width), random.choice([3, 10, 100]))
-    )
+    means = played * random.uniform(1, 30, width)
+    return one_group(overdispersed(random, means, random.choice([3, 10, 100])))
 
 
 def factors(random, n, width):
@@ -169,7 +168,9 @@ FAMILIES = {
 
 def problems(seeds, only):
     for number, (family, (make, sizes, settings)) in enumerate(FAMILIES.items()):
-        for seed in seeds if only in family else ():
+        if only not in family:
+            continue
+        for seed in seeds:
             random = np.random.default_rng([seed, number])
             for n in sizes:
                 for setting in settings:
@@ -178,11 +179,11 @@ def problems(seeds, only):
 
 
 def score(suite):
-    """For each family, rows of (right number, adjusted Rand index, structure). A continuum counts as one."""
+    """Returns rows of (right number, adjusted Rand index, structure) by family. A continuum counts as one."""
     rows = defaultdict(list)
     for family, _, X, y in suite:
         finder, kept = StrategyFinder().fit(X), y != OUTLIER
-        labels = finder.labels_ * (finder.structure_ == "groups")
+        labels = finder.labels_ if finder.structure_ == "groups" else np.zeros_like(y)
         right = labels.max() == y.max()
         rows[family].append((right, adjusted_rand_score(y[kept], labels[kept]), finder.structure_))
     return rows
@@ -194,7 +195,8 @@ def main():
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--only", default="")
     options = parser.parse_args()
-    if (planted := SHARED / "planted.py").exists() and not options.only:
+    planted = SHARED / "planted.py"
+    if planted.exists() and not options.only:
         print_scores(score(runpy.run_path(str(planted))["suite"]()))
     seeds = range(options.first_seed, options.first_seed + options.seeds)
     print_scores(score(problems(seeds, options.only)))
