@@ -52,24 +52,23 @@ USUAL["time"] += [
     if len(name) > 2 or unit == "ms"
 ]
 _MONGO_TYPE = re.compile(r"\.\$(oid|date|number\w+)")
-_RANKS = {
-    key: {name: rank for rank, name in reversed(list(enumerate(names)))} for key, names in USUAL.items()
-}
+_RANKS = {key: {name: rank for rank, name in enumerate(dict.fromkeys(names))} for key, names in USUAL.items()}
+_VAGUE = ("name", "type", "id", "kind", "index", "key")  # inside a payload, these are about something else
 
 
 def unit_named(word: str) -> str | None:
+    """Returns the unit of time that a word spells, such as "ms" for "millis"."""
     return next((unit for unit, spellings in _UNITS.items() if word.lower() in spellings), None)
 
 
 def candidates(key: str, names: Iterable[str]) -> list[str]:
-    """The fields that are usually this key of a mapping, best first. One inside a payload comes last."""
+    """Returns the fields whose names are usual for a key of the mapping: best first, and nested ones last."""
     ranks, found = _RANKS[key], []
     for name in names:
         plain = _MONGO_TYPE.sub("", name)
         parts = plain.split(".")
-        # Inside a payload, a bare "name", "type" or "id" is about something else.
-        vague = len(parts) > 1 and folded(parts[-1]) in ("name", "type", "id", "kind", "index", "key")
-        for depth, spelling in enumerate((plain, "".join(parts[-2:]), "" if vague else parts[-1])):
+        leaf = "" if folded(parts[-1]) in _VAGUE else parts[-1]
+        for depth, spelling in enumerate((plain, "".join(parts[-2:]), leaf)):
             if folded(spelling) in ranks:
                 found.append((depth > 0, ranks[folded(spelling)], len(parts), name))
                 break

@@ -44,17 +44,17 @@ _DATES = [
 
 
 def normal_form(text: str) -> str:
-    """One spelling for texts that look the same: accents composed, and plain spaces."""
+    """Returns one spelling for texts that look the same: accents composed, and plain spaces."""
     return unicodedata.normalize("NFC", _NO_BREAK.sub(" ", text))
 
 
 def plain_name(name: str | None) -> str | None:
-    """An event's or segment's name, which "3.0" spells as well as "3" does."""
+    """Drops the zero decimals from an event's or segment's name, so that "3.0" and "3" are the same."""
     return _ZERO_DECIMALS.sub(r"\1", name) if name and "." in name else name
 
 
 def as_text(value: object) -> str | None:
-    """A value as trimmed text, or None if it is missing.
+    """Returns a value as trimmed text, or None if it is missing.
 
     >>> as_text(" jump "), as_text(3.0), as_text(True), as_text("NULL"), as_text("None")
     ('jump', '3', 'true', None, 'None')
@@ -78,7 +78,7 @@ def as_text(value: object) -> str | None:
 
 
 def as_number(value: object) -> float:
-    """A value as a number: NaN if it is missing or not finite, ValueError if it is no number.
+    """Returns a value as a number, or NaN if it is missing or not finite. Raises ValueError for a non-number.
 
     >>> as_number(" 1.5"), as_number("true"), as_number("PT1M30S"), as_number("n/a")
     (1.5, 1.0, 90.0, nan)
@@ -98,7 +98,7 @@ def as_number(value: object) -> float:
 
 
 def as_seconds(value: object) -> float:
-    """A time as seconds: a number as it is, a date as seconds since 1970, in UTC unless it has an offset.
+    """Returns a number as it is, and a date as seconds since 1970. A date with no offset is in UTC.
 
     >>> as_seconds("1970-01-01T01:01:00+01:00"), as_seconds(2.5)
     (60.0, 2.5)

@@ -1,6 +1,6 @@
 """Whole columns as text, numbers or times.
 
-``study.values`` defines what a value means. Arrow casts the plain spellings, on which the two agree,
+``events.values`` defines what a value means. Arrow casts the plain spellings, on which the two agree,
 and each distinct other spelling goes through that definition.
 """
 
@@ -21,9 +21,13 @@ from playtype.logs import sql_engine
 
 Parsed = tuple[Floats, Flags | None]
 """Values with NaN for missing, and which of them would not parse, if any."""
+Shortcuts = dict[str, Callable[[pa.Array], Floats]]
+"""Arrow's casts of plain spellings, by the pattern that recognises each."""
 
-CLOCK_START = 1e8
-"""Seconds past which a time is a date (from 1973) and not a stopwatch."""
+MS_START, _US_START, _NS_START = 1e11, 1e14, 1e17  # 1973 in each unit; a larger number is taken to be in it
+_DOT_NET_EPOCH, _WINDOWS_EPOCH = 621_355_968e9, 116_444_736e9  # 1970, in 100 ns from the years 1 and 1601
+_SPREADSHEET_EPOCH = 25_569  # the day number of 1970-01-01
+_PLAIN_LOW, _PLAIN_HIGH = 1e-3, 9e9  # beyond these, Arrow and Python turn to exponents at different sizes
 
 NO_ID = frozenset({"None", "none", "nan", "NaN", "undefined", "(null)", "<NA>", "N/A", "n/a", "#N/A"})
 _ODD_WORDS = pa.array(sorted(MISSING_WORDS | NO_ID))
@@ -33,7 +37,7 @@ _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def as_name(value: str) -> str | None:
-    """A player, session, segment or event's name, which 3.0 and ["3"] spell as well as 3 does."""
+    """Cleans the name of a player, session, segment or event, so that 3, 3.0 and ["3"] are the same."""
     text = as_text(value)
     if text and text[0] == "[" and text[-1] == "]":
         with suppress(ValueError, RecursionError):
@@ -43,12 +47,13 @@ def as_name(value: str) -> str | None:
 
 
 def as_id(value: str) -> str | None:
-    """A player or session's name. Here the words that programs print for no value are missing too."""
+    """Cleans a player's or session's name. The words that programs print for no value are missing too."""
     name = as_name(value)
     return None if name in NO_ID else name
 
 
 def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Returns a column as one contiguous array."""
     if not isinstance(column, pa.ChunkedArray):
         return column
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
@@ -64,7 +69,7 @@ def is_text(kind: pa.DataType) -> bool:
 
 
 def spelled(column: pa.Array) -> pa.Array:
-    """Any column as plain text, untrimmed. Nested values become JSON."""
+    """Converts any column to plain text, untrimmed. Nested values become JSON."""
     kind = column.type
     if types.is_dictionary(kind):
         return spelled(column.dictionary).take(column.indices)
@@ -77,9 +82,9 @@ def spelled(column: pa.Array) -> pa.Array:
         return pa.array(map(as_text, column.to_pylist()), pa.string())
     if types.is_decimal(kind) and kind.scale:  # a long id must keep the digits that a double would lose
         digits = pc.extract_regex(column.cast(pa.string()), r"^(?P<whole>-?\d{16,})\.0+$").flatten()[0]
-        return pc.coalesce(digits, _spelled_numbers(pa.array(numbers(column)[0], from_pandas=True)))
+        return pc.coalesce(digits, _spelled_numbers(column))
     if types.is_floating(kind) or types.is_duration(kind):
-        return _spelled_numbers(pa.array(numbers(column)[0], from_pandas=True))
+        return _spelled_numbers(column)
     if types.is_timestamp(kind):
         column = column.cast(pa.timestamp(kind.unit))
     try:
@@ -88,30 +93,31 @@ def spelled(column: pa.Array) -> pa.Array:
         return pa.array([cell and cell.hex() for cell in column.to_pylist()], pa.string())
 
 
-def _spelled_numbers(values: pa.Array) -> pa.Array:
-    cells = values.cast(pa.string())
-    # Arrow and Python turn to exponents at different sizes.
-    size = np.abs(values.to_numpy(zero_copy_only=False))
-    odd = (size < 1e-3) | (size >= 9e9)
-    distinct = values.filter(odd).dictionary_encode()
-    respelled = pa.array(map(as_text, distinct.dictionary.to_pylist()), pa.string())
-    return pc.replace_with_mask(cells, pa.array(odd), respelled.take(distinct.indices))
+def _spelled_numbers(column: pa.Array) -> pa.Array:
+    floats = numbers(column)[0]
+    values, size = pa.array(floats, from_pandas=True), np.abs(floats)
+    return _respell(values.cast(pa.string()), (size < _PLAIN_LOW) | (size >= _PLAIN_HIGH), values, as_text)
+
+
+def _respell(cells: pa.Array, rows: Flags, values: pa.Array, spell: Callable[[str], str | None]) -> pa.Array:
+    """Replaces some rows of ``cells`` by ``spell`` of their ``values``, called once for each distinct one."""
+    if not rows.any():
+        return cells
+    distinct = values.filter(rows).dictionary_encode()
+    spellings = pa.array(map(spell, distinct.dictionary.to_pylist()), pa.string())
+    return pc.replace_with_mask(cells, pa.array(rows), spellings.take(distinct.indices))
 
 
 def texts(column: pa.Array, clean: Callable[[str], str | None] = as_text) -> pa.Array:
-    """A column as clean text, with nulls for missing values."""
+    """Converts a column to clean text, with nulls for missing values."""
     cells = spelled(column)
     if types.is_integer(column.type) or types.is_floating(column.type):
         return cells
-    if not (odd := pa.array(_may_need_cleaning(cells))).true_count:
-        return cells
-    coded = cells.filter(odd).dictionary_encode()
-    cleaned = pa.array(map(clean, coded.dictionary.to_pylist()), pa.string())
-    return pc.replace_with_mask(cells, odd, cleaned.take(coded.indices))
+    return _respell(cells, _may_need_cleaning(cells), cells, clean)
 
 
 def _may_need_cleaning(cells: pa.Array) -> Flags:
-    """Cells with a space at either end, a word for missing, an accent, a bracket, or zeros after a point."""
+    """Flags cells with an outer space, a word for missing, an accent, a bracket, or zeros after a point."""
     odd = flags(pc.is_in(cells, _ODD_WORDS))
     if len(cells) == cells.null_count:
         return odd
@@ -120,9 +126,10 @@ def _may_need_cleaning(cells: pa.Array) -> Flags:
     if ends[0] == ends[-1]:
         return odd
     text = np.frombuffer(content, np.uint8)[ends[0] : ends[-1]]
-    first, last = text.take(ends[:-1] - ends[0], mode="clip"), text.take(ends[1:] - ends[0] - 1, mode="clip")
+    first = text.take(ends[:-1] - ends[0], mode="clip")
+    last = text.take(ends[1:] - ends[0] - 1, mode="clip")
     odd = odd | (first <= ord(" ")) | (first == ord("[")) | (last <= ord(" "))
-    if text.max() >= 128:
+    if text.max() > ord("\x7f"):
         odd |= flags(pc.invert(pc.string_is_ascii(cells)))
     if (text == ord(".")).any():
         odd |= (last == ord("0")) & flags(pc.match_substring(cells, ".0"))
@@ -130,7 +137,7 @@ def _may_need_cleaning(cells: pa.Array) -> Flags:
 
 
 def coded(column: pa.Array, clean: Callable[[str], str | None] = as_text) -> pa.DictionaryArray:
-    """The same as ``texts``, as a dictionary, so that each distinct value is cleaned once."""
+    """Converts a column to clean text as a dictionary, so that each distinct value is cleaned once."""
     if column.null_count == len(column):
         return pa.nulls(len(column), pa.dictionary(pa.int32(), pa.string()))
     if not types.is_dictionary(column.type):
@@ -143,34 +150,36 @@ def coded(column: pa.Array, clean: Callable[[str], str | None] = as_text) -> pa.
 
 
 def numbers(column: pa.Array) -> Parsed:
-    return _parsed(column, as_number, {_NUMBER: _floats})
+    return _parse(column, as_number, {_NUMBER: _floats})
 
 
 def seconds(column: pa.Array) -> Parsed:
-    """Numbers as they are, and dates as seconds since 1970."""
+    """Parses numbers as they are, and dates as seconds since 1970."""
     shortcuts = {
         _NUMBER: _floats,
         _DATE + "$": lambda cells: _since_1970(cells.cast(pa.timestamp("ns"))),
         _DATE + r"(Z|[+-]\d\d:?\d\d)$": lambda cells: _since_1970(cells.cast(pa.timestamp("ns", "UTC"))),
     }
-    return _parsed(column, as_seconds, shortcuts)
+    return _parse(column, as_seconds, shortcuts)
 
 
 def times(column: pa.Array, unit: str | None) -> Parsed:
-    """Times in seconds. With no unit, the size of a date that is a number tells its unit."""
+    """Parses times as seconds. With no unit, the size of a date that is a number tells its unit."""
     values, bad = seconds(column)
-    if unit == "s" or (unit is None and np.fmax.reduce(values, initial=0) < 1e11):
+    if unit == "s" or (unit is None and np.fmax.reduce(values, initial=0) < MS_START):
         return values, bad
     if unit is None:
-        scale = np.select([values >= 1e17, values >= 1e14, values >= 1e11], [1e9, 1e6, 1e3], 1.0)
-        # .NET counts tenths of a microsecond from the year 1, and Windows' file times from 1601.
-        dot_net, windows = (values > 6.3e17) & (values < 6.7e17), (values > 1.26e17) & (values < 1.45e17)
-        ticks = values - np.where(dot_net, 621_355_968e9, 116_444_736e9)
+        scale = np.select([values >= _NS_START, values >= _US_START, values >= MS_START], [1e9, 1e6, 1e3], 1)
+        dot_net = (values > 6.3e17) & (values < 6.7e17)  # .NET ticks of the years 1997 to 2124
+        windows = (values > 1.26e17) & (values < 1.45e17)  # Windows file times of 2000 to 2060
+        ticks = values - np.where(dot_net, _DOT_NET_EPOCH, _WINDOWS_EPOCH)
         return np.where(dot_net | windows, ticks / 1e7, values / scale), bad
     if types.is_temporal(column.type):
         return values, bad
-    # A spreadsheet's day number holds no more than milliseconds.
-    scaled = np.round((values - 25_569) * 86_400, 3) if unit == "days" else values / _PER_SECOND[unit]
+    if unit == "days":  # a spreadsheet's day number holds no more than milliseconds
+        scaled = np.round((values - _SPREADSHEET_EPOCH) * 86_400, 3)
+    else:
+        scaled = values / _PER_SECOND[unit]
     if is_text(column.type):  # a date or a duration among the numbers has its own unit
         scaled = np.where(flags(pc.match_substring_regex(spelled(column), r":|P|\d[-/]\d")), values, scaled)
     return scaled, bad
@@ -178,9 +187,9 @@ def times(column: pa.Array, unit: str | None) -> Parsed:
 
 def _floats(column: pa.Array) -> Floats:
     values: Floats = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-    if types.is_integer(column.type) or not (infinite := np.isinf(values)).any():
+    if types.is_integer(column.type) or not np.isinf(values).any():
         return values
-    return np.where(infinite, np.nan, values)
+    return np.where(np.isinf(values), np.nan, values)
 
 
 def _since_1970(column: pa.Array) -> Floats:
@@ -188,9 +197,7 @@ def _since_1970(column: pa.Array) -> Floats:
     return _floats(column.cast(pa.timestamp("us", column.type.tz), safe=False).cast(pa.int64())) / 1e6
 
 
-def _parsed(
-    column: pa.Array, parse: Callable[[object], float], shortcuts: dict[str, Callable[[pa.Array], Floats]]
-) -> Parsed:
+def _parse(column: pa.Array, parse: Callable[[object], float], shortcuts: Shortcuts) -> Parsed:
     kind = column.type
     if column.null_count == len(column):
         return np.full(len(column), math.nan), None
@@ -205,7 +212,7 @@ def _parsed(
     if types.is_fixed_size_binary(kind):  # such as Parquet's INTERVAL, whose hex could pass for digits
         return np.full(len(column), math.nan), flags(column.is_valid())
     if types.is_dictionary(kind):
-        return _spread(_parsed(column.dictionary, parse, shortcuts), column.indices)
+        return _decode(_parse(column.dictionary, parse, shortcuts), column.indices)
     cells = spelled(column)
     first = next(filter(None, cells[:100].to_pylist()), "0")
     for pattern, cast in shortcuts.items():
@@ -213,21 +220,20 @@ def _parsed(
             with suppress(pa.ArrowInvalid):
                 return cast(cells), None
     distinct = cells.dictionary_encode()
-    return _spread(_mixed(distinct.dictionary, parse, shortcuts), distinct.indices)
+    return _decode(_parse_mixed(distinct.dictionary, parse, shortcuts), distinct.indices)
 
 
-def _mixed(
-    cells: pa.Array, parse: Callable[[object], float], shortcuts: dict[str, Callable[[pa.Array], Floats]]
-) -> Parsed:
+def _parse_mixed(cells: pa.Array, parse: Callable[[object], float], shortcuts: Shortcuts) -> Parsed:
     cells = pc.ascii_trim_whitespace(cells)
-    values, left = np.full(len(cells), math.nan), np.ones(len(cells), bool)
+    values, unparsed = np.full(len(cells), math.nan), np.ones(len(cells), bool)
     for pattern, cast in shortcuts.items():
         plain = flags(pc.match_substring_regex(cells, pattern))
         with suppress(pa.ArrowInvalid):
             values[plain] = cast(cells.filter(plain))
-            left &= ~plain
+            unparsed &= ~plain
     bad = np.zeros(len(cells), bool)
-    for index, cell in zip(np.flatnonzero(left).tolist(), cells.filter(left).to_pylist(), strict=True):
+    rows = np.flatnonzero(unparsed)
+    for index, cell in zip(rows.tolist(), cells.take(rows).to_pylist(), strict=True):
         try:
             values[index] = parse(cell)
         except ValueError:
@@ -235,8 +241,9 @@ def _mixed(
     return values, bad
 
 
-def _spread(parsed: Parsed, indices: pa.Array) -> Parsed:
+def _decode(parsed: Parsed, indices: pa.Array) -> Parsed:
+    """Expands the parsed values of a dictionary to the rows that index it."""
     values, bad = parsed
-    at = indices.cast(pa.int32()).fill_null(-1).to_numpy()
-    spread = np.append(bad, False)[at] if bad is not None and bad.any() else None
-    return np.append(values, math.nan)[at], spread if spread is not None and spread.any() else None
+    rows = indices.cast(pa.int32()).fill_null(-1).to_numpy()
+    bad = np.append(bad, False)[rows] if bad is not None and bad.any() else None
+    return np.append(values, math.nan)[rows], bad if bad is not None and bad.any() else None

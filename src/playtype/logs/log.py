@@ -1,4 +1,4 @@
-"""Opening a log: finding its files, settling its mapping, and reading the fields that a study needs."""
+"""Opening a log: finding its files, resolving its mapping, and reading the fields that a study needs."""
 
 import os
 import re
@@ -13,6 +13,7 @@ from playtype.common.errors import PlaytypeError
 from playtype.common.progress import Advance, logger, working
 from playtype.events.field_paths import UnknownField, find, listing, no_such, routes
 from playtype.events.presets import PRESETS
+from playtype.logs import casts
 from playtype.logs.detect import time_formats
 from playtype.logs.detect.column_roles import resolve
 from playtype.logs.detect.log_files import check_columns, select_logs
@@ -22,20 +23,24 @@ from playtype.logs.formats.frames import Frame
 from playtype.logs.formats.header import is_unnamed
 from playtype.logs.formats.source import INTERNAL, Source, TextSource
 from playtype.logs.formats.summary_rows import events_only
-from playtype.logs.mapping.mapper import KEYS, Mapper
-from playtype.logs.mapping.positions import file_fields, merged, placed
+from playtype.logs.mapping.mapper import KEYS, Mapper, as_list
+from playtype.logs.mapping.positions import add_positions, file_fields, merge_small
 from playtype.logs.stored_events import Events
 from playtype.study.schema import LogMapping
 
 __all__ = ["Events", "FieldSample", "Log", "UnknownField", "open_log"]
 
-_ROUNDED = r"^\d[.,]\d{1,5}E\+[1-9]\d$"
+_ROUNDED = r"^\d[.,]\d{1,5}E\+[1-9]\d$"  # as a spreadsheet writes a long number: 7.65612E+16
+_CHECKED_FOR_ROUNDING = 2_000  # values of each column
 
 
 def open_log(source: Any, mapping: LogMapping, *, ignore: Iterable[str | Path] = ()) -> "Log":
-    """Open paths, folders and globs, or one data frame, reading no more than a sample.
+    """Opens paths, folders and globs, or one data frame, reading no more than a sample.
 
     The files in ``ignore``, such as the players table, are passed over.
+
+    >>> open_log([{"user_id": "ann", "action": "jump"}], LogMapping()).mapping.player
+    'user_id'
     """
     places = [source] if isinstance(source, str | os.PathLike) else source
     if not isinstance(places, list | tuple) or any(isinstance(place, dict) for place in places):
@@ -44,9 +49,8 @@ def open_log(source: Any, mapping: LogMapping, *, ignore: Iterable[str | Path] =
         raise PlaytypeError("No logs are given. Name files, folders or globs, or set files under [log].")
     sources, skipped = select_logs(find_files(places, ignore), mapping)
     if any(isinstance(log, TextSource) and log.file.encoding == "cp1252" for log in sources):
-        logger.info(
-            "Text that is not UTF-8 is read as Windows-1252. If names look garbled, save it as UTF-8."
-        )
+        fix = "If names look garbled, save it as UTF-8."
+        logger.info(f"Text that is not UTF-8 is read as Windows-1252. {fix}")
     for reason, files in skipped.items():
         if files:
             logger.warning("Skipped as %s: %s", reason, listing(map(str, files), 10))
@@ -54,7 +58,7 @@ def open_log(source: Any, mapping: LogMapping, *, ignore: Iterable[str | Path] =
 
 
 class Log:
-    """A log whose mapping is settled and checked."""
+    """A log whose mapping is complete and checked."""
 
     def __init__(self, sources: Sequence[Source], mapping: LogMapping) -> None:
         self.files = list(dict.fromkeys(source.file.path for source in sources if source.file))
@@ -63,15 +67,14 @@ class Log:
         if not self._sample.size:
             raise PlaytypeError(f"There are no events in {self}: the log is empty.")
         given = LogMapping(**{name: getattr(mapping, name) for name in LogMapping.model_fields})
-        self._check(given)
+        self._check_mapping(given)
         self.mapping = resolve(given, self._sample)
         if not given.event and self.mapping.event == "'event'":
             self._check_header()
         for key in ("player", "event"):
             if not getattr(self.mapping, key):
-                raise PlaytypeError(
-                    f"[log] {key} is empty. Name a column, or a constant such as \"'{key}'\"."
-                )
+                constant = f"\"'{key}'\""
+                raise PlaytypeError(f"[log] {key} is empty. Name a column, or a constant such as {constant}.")
         check_columns(sources, self.mapper())
         self._check_digits()
         time = self.mapping.time and self._sample.values(self.mapping.time, self.mapping.columns)
@@ -85,45 +88,45 @@ class Log:
     def mapper(
         self, numbers: Iterable[str] = (), texts: Iterable[str] = (), optional: Iterable[str] = ()
     ) -> Mapper:
-        """The step that turns this log's raw tables into events."""
+        """Returns the step that turns this log's raw tables into events."""
         return Mapper(self.mapping, self._sample.known, numbers, texts, optional)
 
     def fields(self) -> dict[str, FieldSample]:
-        """The fields in a sample of the log, apart from those that the mapping uses."""
+        """Returns the fields that have values in the sample, apart from those that the mapping uses."""
         mapper, sample = self.mapper(), self._sample
         used = {find(name, sample.names) for name in mapper.inputs}
         used |= {part for parts in mapper.keys.values() for part in parts if isinstance(part, str)}
         columns = {name: sample.columns[name] for name in sample.names if not is_unnamed(name)}
         columns |= {name: sample.values(name, self.mapping.columns) for name in self.mapping.columns}
-        fields = {name: FieldSample.of(values) for name, values in columns.items() if name not in used}
-        return {name: field for name, field in fields.items() if field.count}
+        coded = {name: casts.coded(values) for name, values in columns.items() if name not in used}
+        distinct = {name: values.unique().drop_null().dictionary_decode() for name, values in coded.items()}
+        return {name: FieldSample.of(values) for name, values in distinct.items() if len(values)}
 
     def read(
         self, numbers: Iterable[str] = (), texts: Iterable[str] = (), optional: Iterable[str] = ()
     ) -> Events:
-        """Read the log with these fields as numbers and as text.
+        """Reads the log with these fields as numbers and as text.
 
         An ``optional`` field is read as a number too, but a value that is none costs no event: the field is
         listed in ``Events.unusable``.
         """
         mapper = self.mapper(numbers, texts, optional)
-        required = {name: mapper.inputs_of(mapper.field(name)) for name in (*mapper.numbers, *mapper.texts)}
-        required = {name: inputs for name, inputs in required.items() if mapper.field(name) == [name]}
+        required = [name for name in (*mapper.numbers, *mapper.texts) if mapper.field(name) == [name]]
         for name in required:
-            if name not in mapper.made and not self._may_have(name):
+            if name not in mapper.derived and not self._may_have(name):
                 raise self._unknown(name)
         events = Events(self._sources, mapper, self.clock)
         try:
-            with working(
-                "Reading the log", total=len(self._sources) if len(self._sources) > 1 else None
-            ) as advance:
-                events.take(merged(self._tables(mapper, advance)))
-            for inputs in required.values():
+            total = len(self._sources) if len(self._sources) > 1 else None
+            with working("Reading the log", total) as advance:
+                events.load(merge_small(self._tables(mapper, advance)))
+            for name in required:
+                inputs = mapper.inputs_of([name])
                 if inputs and events.seen.isdisjoint(inputs):
                     raise self._unknown(inputs[0])
-            self._check(self.mapping, events.seen)
+            self._check_mapping(self.mapping, events.seen)
             with working("Putting events in order"):
-                events.settle()
+                events.arrange()
         except BaseException:
             events.close()
             raise
@@ -134,20 +137,18 @@ class Log:
             constants = file_fields(source)
             constants = {name: constants[name] for name in mapper.pick(list(constants))}
             for table in self._sample.whole.get(number) or events_only(source, source.tables(mapper.pick)):
-                names = table.column_names
-                needed = {*mapper.pick(names), *INTERNAL}
+                needed = {*mapper.pick(table.column_names), *INTERNAL}
+                names = [name for name in table.column_names if name in needed]
                 if len(table):
-                    yield placed(table.select([name for name in names if name in needed]), number, constants)
+                    yield add_positions(table.select(names), number, constants)
             advance(1)
 
     def _may_have(self, name: str) -> bool:
-        """Whether a field is in the sample, or could be in the rest of the log."""
-        sample = self._sample
-        if sample.has(name) or sample.complete:
-            return sample.has(name)
-        headers = {tuple(source.columns()) for source in self._sources if source.has_header}
-        open_ended = not all(source.has_header for source in self._sources)
-        return open_ended or any(routes(name, header) for header in headers)
+        """Tells whether a field is in the sample, or could be in the rest of the log."""
+        if self._sample.has(name):
+            return True
+        could_hold = (not source.has_header or routes(name, source.columns()) for source in self._sources)
+        return not self._sample.complete and any(could_hold)
 
     def _unknown(self, name: str) -> UnknownField:
         choices = [*self._sample.names, *self.mapping.columns]
@@ -155,34 +156,36 @@ class Log:
             return UnknownField(f"No event in {self} has a value for {name!r}: it is always empty.", name)
         return UnknownField(f"No event in {self} has a field {name!r}.{no_such(name, choices)}", name)
 
-    def _check(self, mapping: LogMapping, seen: set[str] | None = None) -> None:
-        """Refuse a mapping that names a column which is not there. A preset's columns need not all be."""
+    def _check_mapping(self, mapping: LogMapping, seen: set[str] | None = None) -> None:
+        """Refuses a mapping that names a column which is not there. A preset's columns need not all be.
+
+        A column that may come after the sample passes, until the fields ``seen`` in the whole log are given.
+        """
         mapper = Mapper(mapping, self._sample.known)
         preset = PRESETS.get(mapping.format or "")
-        spare = Mapper(preset.mapping).inputs if preset else []
-        keys = {**{f"columns.{name}": parts for name, parts in mapper.made.items()}, **mapper.keys}
-        for key, parts in keys.items():
-            before = key.removeprefix("columns.") if "." in key else None
-            for name in mapper.inputs_of(parts, before):
-                if name in spare or self._sample.has(name):
+        optional = Mapper(preset.mapping).inputs if preset else []
+        uses = [(f"the field {name}", parts, name) for name, parts in mapper.derived.items()]
+        uses += [(key, parts, "") for key, parts in mapper.keys.items()]
+        for key, parts, derived in uses:
+            for name in mapper.inputs_of(parts, derived):
+                if name in optional or self._sample.has(name):
                     continue
-                # The player, event and time are on every event, so the sample would show them.
-                late = (key not in ("player", "event", "time") or parts != [name]) and self._may_have(name)
-                if not late or (seen is not None and not before and name not in seen):
-                    raise PlaytypeError(
-                        f"{self} has no column {name!r}, which is given for "
-                        f"{key.replace('columns.', 'the field ')}."
-                        f"{no_such(name, self._sample.names)}"
-                    )
+                on_every_event = key in ("player", "event", "time") and parts == [name]  # so in the sample
+                never_seen = seen is not None and not derived and name not in seen
+                if on_every_event or never_seen or not self._may_have(name):
+                    hint = no_such(name, self._sample.names)
+                    raise PlaytypeError(f"{self} has no column {name!r}, which is given for {key}.{hint}")
 
     def _check_digits(self) -> None:
-        """Refuse long numbers that a spreadsheet has rounded, which would merge players or moments."""
+        """Refuses long numbers that a spreadsheet has rounded, which would merge players or moments."""
         for key in ("player", "session", "time"):
-            if source := getattr(self.mapping, key):
-                values = self._sample.values(source, self.mapping.columns)[:2_000]
-                if len(rounded := values.filter(pc.match_substring_regex(values, _ROUNDED))):
+            column = getattr(self.mapping, key)
+            if column:
+                values = self._sample.values(column, self.mapping.columns)[:_CHECKED_FOR_ROUNDING]
+                rounded = values.filter(pc.match_substring_regex(values, _ROUNDED))
+                if len(rounded):
                     raise PlaytypeError(
-                        f"In {self}, a spreadsheet has rounded the {key} in {source!r}, as in {rounded[0]}. "
+                        f"In {self}, a spreadsheet has rounded the {key} in {column!r}, as in {rounded[0]}. "
                         "Different ones now look the same, so use the original export."
                     )
 
@@ -194,27 +197,21 @@ class Log:
                 "are parted by commas, semicolons, tabs or bars; or JSON, XML or Parquet."
             )
         if any(re.fullmatch(r"\d[\d.:TZ /+-]*", name) for name in names):
-            raise PlaytypeError(
-                f"{self} has no header: its first row is {listing(names, 8)}. Add column names above it."
-            )
+            row = listing(names, 8)
+            raise PlaytypeError(f"{self} has no header: its first row is {row}. Add column names above it.")
 
     def _announce(self, given: LogMapping) -> None:
         chosen = [
-            f"{key} = {value if isinstance(value, str) else ' + '.join(value)}"
+            f"{key} = {' + '.join(as_list(getattr(self.mapping, key)))}"
             for key in ("format", *KEYS, "time_unit")
-            if (value := getattr(self.mapping, key)) and value != getattr(given, key)
+            if getattr(self.mapping, key) and getattr(self.mapping, key) != getattr(given, key)
         ]
         if chosen:
             logger.info("Reading with %s", "; ".join(chosen))
         columns = f"The columns are: {listing(self._sample.names)}."
         if not given.event and self.mapping.event == "'event'":
-            logger.warning(
-                "No column looks like the event's name, so all events are alike. Name it with "
-                "--event; or, if each row is a player, use --table. %s",
-                columns,
-            )
+            fix = f"Name it with --event; or, if each row is a player, use --table. {columns}"
+            logger.warning(f"No column looks like the event's name, so all events are alike. {fix}")
         if not given.player and self.mapping.player == "file.stem" and len(self._sources) == 1:
-            logger.warning(
-                "No column looks like the player's id, so the file is one player. Name it with --player. %s",
-                columns,
-            )
+            fix = f"Name it with --player. {columns}"
+            logger.warning(f"No column looks like the player's id, so the file is one player. {fix}")

@@ -25,7 +25,7 @@ class QueryError(Exception):
 
 
 def select(sql: str, columns: Mapping[str, Any]) -> list[pa.Array]:
-    """Run a query over ``columns``, which it knows as the table ``given``. Rows keep their order."""
+    """Runs a query over ``columns``, which it knows as the table ``given``. Rows keep their order."""
     import duckdb  # a log of plain columns never needs it, and so does not wait for it
 
     with _lock:
@@ -37,13 +37,11 @@ def select(sql: str, columns: Mapping[str, Any]) -> list[pa.Array]:
         raise QueryError(str(error).partition("\n")[0]) from None
     finally:
         cursor.close()
-    return [
-        column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns
-    ]
+    return [col.chunk(0) if col.num_chunks == 1 else col.combine_chunks() for col in table.columns]
 
 
 def literal(text: str) -> str:
-    """Text as a SQL constant."""
+    """Quotes text as a SQL constant."""
     return "'" + text.replace("\0", "").replace("'", "''") + "'"
 
 

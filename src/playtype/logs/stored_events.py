@@ -18,12 +18,13 @@ from playtype.logs.batch import Batch
 from playtype.logs.formats.source import CUT_OFF, WRONG_WIDTH, Source
 from playtype.logs.mapping.mapper import NO_PLAYER, Mapped, Mapper
 from playtype.logs.mapping.positions import ROW_BITS, locate
-from playtype.logs.ordering.event_store import EventStore, narrowed
+from playtype.logs.ordering.event_store import EventStore, narrow_numbers
 from playtype.logs.ordering.sorting import REPEATED, VOIDED
 
 _HARMLESS = (REPEATED, VOIDED, "voids another event", CUT_OFF)
 _FEW = 5
 """So few unusable events stop nothing, whatever their share of a small file."""
+_EXAMPLE_LENGTH = 300  # characters of a row that a message shows
 
 
 class Events:
@@ -48,7 +49,7 @@ class Events:
         self._first: dict[tuple[int, str], int] = {}
         self._unused: Counter[tuple[int, str]] = Counter()
         self._kept = np.zeros(len(sources), np.int64)
-        self._oddities: Counter[str] = Counter()
+        self._anomalies: Counter[str] = Counter()
         self._voided: list[NDArray[np.int64]] = [np.empty(0, np.int64)]
 
     def __enter__(self) -> Self:
@@ -61,27 +62,25 @@ class Events:
         self._store.close()
 
     def batches(self) -> Iterator[Batch]:
-        """The events in order, in batches of whole players. It can be called again."""
+        """Yields the events in order, in batches of whole players. It can be called again."""
         return self._store.batches()
 
-    def take(self, tables: Iterable[pa.Table]) -> None:
-        """Map and keep the log's raw tables."""
+    def load(self, tables: Iterable[pa.Table]) -> None:
+        """Maps and stores the log's raw tables."""
 
-        def prepared(table: pa.Table) -> Mapped:
+        def prepare(table: pa.Table) -> Mapped:
             mapped = self._mapper.map(table)
-            return replace(mapped, events=narrowed(mapped.events))
+            return replace(mapped, events=narrow_numbers(mapped.events))
 
-        for mapped in ahead(prepared, tables):
+        for mapped in ahead(prepare, tables):
             self._store.add(mapped.events)
             self._leave_out(mapped.left_out)
             if len(mapped.events):
-                ends = np.searchsorted(
-                    mapped.events["position"].to_numpy(), np.arange(len(self._kept) + 1) << ROW_BITS
-                )
-                self._kept += np.diff(ends)
+                file_starts = np.arange(len(self._kept) + 1) << ROW_BITS
+                self._kept += np.diff(np.searchsorted(mapped.events["position"].to_numpy(), file_starts))
             self.seen |= mapped.seen
             self.unusable = sorted({*self.unusable, *mapped.unusable})
-            self._oddities["broken"] += mapped.broken
+            self._anomalies["broken"] += mapped.broken
             self._voided.append(mapped.voided)
             if len(self._store.vocabularies["event"].codes) > limits.EVENT_NAMES:
                 raise PlaytypeError(
@@ -90,14 +89,14 @@ class Events:
                     "those off, as in event = \"split_part(name, ':', 1)\"."
                 )
 
-    def settle(self) -> None:
-        """Check that enough of the log is usable, put it in order, and write the account."""
+    def arrange(self) -> None:
+        """Checks that enough of the log is usable, puts it in order, and writes the account."""
         self._check_share()
-        for plan in self._store.settle(self._clock, np.concatenate(self._voided)):
+        for plan in self._store.arrange(self._clock, np.concatenate(self._voided)):
             self.count += int(plan.bounds[-1])
             self._leave_out(plan.left_out)
-            self._oddities += plan.oddities
-            self.timed |= plan.oddities.get("untimed", plan.bounds[-1]) < plan.bounds[-1]
+            self._anomalies += plan.anomalies
+            self.timed |= plan.anomalies.get("untimed", plan.bounds[-1]) < plan.bounds[-1]
         if "session_order" in self._mapper.keys:
             self.session_order = "given"
         elif self._clock and self.timed:
@@ -113,25 +112,20 @@ class Events:
         self.notices += [*self._file_notices(), *self._order_notices(), *self._spelling_notices()]
 
     def _public_name(self, source: Source) -> str:
-        """A file's name, unless it has a player's id in it."""
+        """Returns a file's name, unless it has a player's id in it."""
         if not source.file:
             return str(source)
         name = source.file.plain.name
         named_after = "file.stem" in self._mapper.inputs_of(self._mapper.keys["player"])
-        return (
-            "a player's file"
-            if named_after or any(id in name for id in self._store.names["player"])
-            else name
-        )
+        is_private = named_after or any(player in name for player in self._store.names["player"])
+        return "a player's file" if is_private else name
 
     def _leave_out(self, left_out: dict[str, NDArray[np.int64]]) -> None:
         for reason, positions in left_out.items():
             self.left_out[reason] = self.left_out.get(reason, 0) + len(positions)
             positions = np.sort(positions)
             files, firsts, counts = np.unique(positions >> ROW_BITS, return_index=True, return_counts=True)
-            for file, first, count in zip(
-                files.tolist(), positions[firsts].tolist(), counts.tolist(), strict=True
-            ):
+            for file, first, count in np.column_stack([files, positions[firsts], counts]).tolist():
                 self._unused[file, reason] += count
                 self._first[file, reason] = min(first, self._first.get((file, reason), first))
 
@@ -180,26 +174,24 @@ class Events:
                 files["is a compressed file that ends early; its whole events are used"] += 1
         for notice, count in sorted(files.items()):
             yield f"One file {notice}." if count == 1 else f"Each of {count:,} files {notice}."
-        if count := self.left_out.get(CUT_OFF, 0):
-            yield f"{_events(count)} cut off at the end of a file, as after a crash, and left out."
+        if CUT_OFF in self.left_out:
+            events = _events(self.left_out[CUT_OFF])
+            yield f"{events} cut off at the end of a file, as after a crash, and left out."
 
     def _order_notices(self) -> Iterator[str]:
-        odd = self._oddities
-        if odd["broken"]:
-            yield f"{_events(odd['broken'])} logged with broken JSON, whose fields count as missing."
+        counts = {anomaly: _events(count) for anomaly, count in self._anomalies.items() if count}
+        if "broken" in counts:
+            yield f"{counts['broken']} logged with broken JSON, whose fields count as missing."
         if "time" in self._mapper.keys and not self.timed:
             yield "No event has a time, so events go in the order of the input."
-        elif odd["untimed"]:
-            yield f"{_events(odd['untimed'])} logged with no time; each stays after the event above it."
-        if odd["against the clock"]:
+        elif "untimed" in counts:
+            yield f"{counts['untimed']} logged with no time; each stays after the event above it."
+        if "against the clock" in counts:
+            events = counts["against the clock"]
+            yield f"{events} earlier by the clock than the event before; the order column decides."
+        if "out of time order" in counts and not self._clock:
             yield (
-                f"{_events(odd['against the clock'])} earlier by the clock than the event before; "
-                f"the order column decides."
-            )
-        if odd["out of time order"] and not self._clock:
-            yield (
-                f"{_events(odd['out of time order'])} out of time order, and sorted. If the time "
-                f"starts again in "
+                f"{counts['out of time order']} out of time order, and sorted. If the time starts again in "
                 'each game or level, name the session, or set order = "file.position".'
             )
 
@@ -207,7 +199,8 @@ class Events:
         for key in ("segment", "event", "player"):
             names = pa.array(self._store.names[key], pa.string())
             alike = pc.replace_substring(pc.utf8_lower(names), " ", "").dictionary_encode().indices.to_numpy()
-            if len(names) and (counts := np.bincount(alike)).max() > 1:
+            counts = np.bincount(alike)
+            if counts.max(initial=0) > 1:
                 one, other = names.filter(alike == counts.argmax())[:2].to_pylist()
                 example = "" if key == "player" else f", such as {one!r} and {other!r}"
                 yield (
@@ -221,5 +214,5 @@ def _events(count: int) -> str:
 
 
 def _example(source: Source, place: str, text: str) -> str:
-    shown = "".join(letter if letter.isprintable() else " " for letter in text[:300])
-    return f"{source}, {place}: {shown}{'...' if len(text) > 300 else ''}"
+    shown = "".join(letter if letter.isprintable() else " " for letter in text[:_EXAMPLE_LENGTH])
+    return f"{source}, {place}: {shown}{'...' if len(text) > _EXAMPLE_LENGTH else ''}"

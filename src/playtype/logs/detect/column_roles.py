@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from playtype.common.arrays import Ints
 from playtype.common.errors import PlaytypeError, did_you_mean
 from playtype.common.progress import logger
 from playtype.events.column_names import candidates
@@ -15,140 +16,146 @@ from playtype.events.presets import PRESETS
 from playtype.logs import casts
 from playtype.logs.detect import time_formats
 from playtype.logs.detect.sample import Sample
+from playtype.logs.detect.time_formats import DAY
 from playtype.logs.mapping.mapper import KEYS, POSITION, Mapper
 from playtype.logs.mapping.positions import ROW_BITS
-from playtype.study.schema import LogMapping
+from playtype.study.schema import ColumnSpec, LogMapping
+
+_NEARLY_ALL = 0.9  # the share of cases that makes a rule
+_MIN_EVENTS_PER_ID = 4  # on average, for a bare "id" or "key" to be the player's
+_MAX_SESSIONS_PER_FILE = 10  # more, with nothing to say whose they are, are more likely many players'
+_FEW_NAMES = 20  # so few different values may be events' names, however short the log
+_MAX_RESTARTS = 0.3  # the share of events at which the time may go back and count as starting again
+_MAX_COUNTER_MISSING, _MIN_COUNTER_DISTINCT = 0.01, 0.95  # shares of the events, for an order column
+_MIN_DISTINCT_IDS = 1 / 3  # of the events, where a time confirms that the rest are repeats
+_MIN_ID_LENGTH = 12  # a shorter "id" may well count a session's events, or name a thing in the game
 
 
 def resolve(given: LogMapping, sample: Sample) -> LogMapping:
-    """The whole mapping. A key that is given is kept, and an empty one means that the log has none."""
+    """Completes a mapping. A key that is given is kept, and an empty one means that the log has none."""
     keys = {name: getattr(given, name) for name in LogMapping.model_fields}
     guess = _Guess(sample, keys)
-    guess.preset()
+    guess.apply_preset()
     for step in (guess.player, guess.session, guess.event, guess.segment, guess.time, guess.order, guess.id):
         if keys[step.__name__] is None:
             keys[step.__name__] = step()
         if step == guess.time and keys["time"]:
-            keys["time"], keys["time_unit"] = time_formats.settle(
-                keys["time"], keys["time_unit"], given.columns, sample
-            )
-            keys["time_unit"] = keys["time_unit"] or guess.time_unit()
-            guess.restarts()
+            time, unit = keys["time"], keys["time_unit"]
+            keys["time"], unit = time_formats.spell_out(time, unit, given.columns, sample)
+            keys["time_unit"] = unit or guess.time_unit()
+            guess.handle_restarts()
     return LogMapping(**keys)
 
 
 class _Guess:
+    """Guesses the keys of a mapping from a sample. Each guess depends on the ``keys`` filled in so far."""
+
     def __init__(self, sample: Sample, keys: dict[str, Any]) -> None:
         self.sample, self.keys = sample, keys
+        self.files = [source.file.plain for source in sample.sources if source.file]
+        self.stems = {path.stem for path in self.files}
+        self.folders = {path.parent.name for path in self.files}
 
-    def preset(self) -> None:
-        name = self.keys["format"]
-        if name is None:
-            fitting = (
-                name for name, preset in PRESETS.items() if all(map(self.sample.has, preset.signature))
-            )
-            name = next(fitting, None)
-        elif (name := folded(name)) not in PRESETS:
-            raise PlaytypeError(
-                f"[log] format = {self.keys['format']!r} is not a preset.{did_you_mean(name, PRESETS)} "
-                f"The presets are: {listing(PRESETS)}. The kind of file needs no setting."
-            )
+    def apply_preset(self) -> None:
+        given = self.keys["format"]
+        fitting = (name for name, preset in PRESETS.items() if all(map(self.sample.has, preset.signature)))
+        name = next(fitting, None) if given is None else folded(given)
         if name is None:
             return
-        self.keys["format"], preset = name, PRESETS[name].mapping
+        if name not in PRESETS:
+            raise PlaytypeError(
+                f"[log] format = {given!r} is not a preset.{did_you_mean(name, PRESETS)} "
+                f"The presets are: {listing(PRESETS)}. The kind of file needs no setting."
+            )
+        self.keys["format"] = name
+        preset = PRESETS[name].mapping
         if self.keys["time"] is None:
             self.keys["time_unit"] = self.keys["time_unit"] or preset.time_unit
         for key in KEYS:
-            if self.keys[key] is None and (value := getattr(preset, key)):
+            value = getattr(preset, key)
+            if self.keys[key] is None and value:
                 # What the sample lacks may come later in the log, unless another column stands in for it.
                 later = not self.sample.complete and not self._candidates(key)
                 if key in ("player", "event") or later or self._values(value).drop_null():
                     self.keys[key] = value
 
-    def player(self) -> Any:
-        files = [source.file.plain for source in self.sample.sources if source.file]
+    def player(self) -> str:
         found = self._candidates("player")
         if not found and not self._has_a_file_each():
             bare = [name for name in self._unused() if folded(name) in ("id", "key")]
-            found = [name for name in bare if self._distinct(name) <= self.sample.size / 4]
+            found = [name for name in bare if self._distinct(name) <= self.sample.size / _MIN_EVENTS_PER_ID]
             found += self._candidates("session", besides=("game", "gamename"))
         if found:
             return found[0]
-        if not files:
+        if not self.files:
             raise PlaytypeError(
                 f"No column looks like the player's id. Name it with player=. The columns are: "
                 f"{listing(self.sample.names)}."
             )
-        stems, folders = {path.stem for path in files}, {path.parent.name for path in files}
-        by_folder = len(folders) > 1 and (_are_levels(stems) or len(stems) < min(len(folders), len(files)))
-        return "file.folder" if by_folder and not _are_levels(folders) else "file.stem"
+        stems_repeat = len(self.stems) < len(self.folders)
+        by_folder = len(self.folders) > 1 and (_are_levels(self.stems) or stems_repeat)
+        return "file.folder" if by_folder and not _are_levels(self.folders) else "file.stem"
 
     def _has_a_file_each(self) -> bool:
-        """Whether there are several files, none named as a day's or a batch's part of one log is."""
-        stems = [source.file.plain.stem for source in self.sample.sources if source.file]
-        part = r"(?i).*(part|events?|export|data|batch|chunk|20\d\d.?\d\d.?\d\d)[\W_\d]*"
-        if len(stems) < 2 or all(re.fullmatch(part, stem) for stem in stems) or _are_levels(set(stems)):
+        """Tells whether there are several files, not named as the days, batches or levels of one log."""
+        part = re.compile(r"(?i).*(part|events?|export|data|batch|chunk|20\d\d.?\d\d.?\d\d)[\W_\d]*")
+        if len(self.files) < 2 or all(map(part.fullmatch, self.stems)) or _are_levels(self.stems):
             return False
-        # Many sessions in a file, with nothing to say whose they are, are more likely many players'.
-        return all(self._distinct(name) <= 10 * len(stems) for name in self._candidates("session")[:1])
+        session = self.session()
+        return not session or self._distinct(session) <= _MAX_SESSIONS_PER_FILE * len(self.files)
 
     def session(self) -> str | None:
         return next(iter(self._candidates("session")), None)
 
-    def event(self) -> Any:
+    def event(self) -> str | list[str]:
         for name in self._candidates("event"):
             values = self._values(name).drop_null()
-            numeric = casts.numbers(values[:100])[1] is None
-            plain = folded(name) in ("event", "eventname", "eventtype", "action")
-            coded = folded(name).startswith(("event", "action", "type"))
+            is_certain = folded(name) in ("event", "eventname", "eventtype", "action")
+            may_be_coded = folded(name).startswith(("event", "action", "type"))
             # An "event_id" may say which kind of event this is, or which event.
-            few = self._distinct(name) <= max(len(values) / 2, 0 if folded(name).endswith("id") else 20)
-            if plain or (few and (coded or not numeric)):
-                return self._statement(name) if _are_iris(values) else name
+            most = max(len(values) / 2, 0 if folded(name).endswith("id") else _FEW_NAMES)
+            repeats = self._distinct(name) <= most
+            if is_certain or (repeats and (may_be_coded or not time_formats.are_numbers(values))):
+                return self._xapi_event(name) if _are_iris(values) else name
         return "'event'"
 
-    def _statement(self, verb: str) -> Any:
-        """Flattened xAPI: the verb and its object, by their last parts."""
+    def _xapi_event(self, verb: str) -> str | list[str]:
+        """Names the events of flattened xAPI by the last parts of the verb and its object."""
         objects = [name for name in self._unused() if folded(name) in ("object", "objectid", "objecttype")]
-        parts = [verb, *(name for name in objects[:1] if _are_iris(self._values(name).drop_null()))]
-        names = [f"last_part({quoted(name)})" for name in parts]
-        return names if len(names) > 1 else names[0]
+        if objects and _are_iris(self._values(objects[0]).drop_null()):
+            return [f"last_part({quoted(name)})" for name in (verb, objects[0])]
+        return f"last_part({quoted(verb)})"
 
     def segment(self) -> str | None:
         for name in self._candidates("segment"):
-            if not pc.match_substring_regex(
-                self._values(name), "(?i)^(info|debug)$"
-            ).true_count:  # a logger's level
+            is_logger_level = pc.match_substring_regex(self._values(name), "(?i)^(info|debug)$").true_count
+            if not is_logger_level:
                 return name
-        files = [source.file.plain for source in self.sample.sources if source.file]
-        places = {
-            "file.stem": {path.stem for path in files},
-            "file.folder": {path.parent.name for path in files},
-        }
-        return next(
-            (key for key, names in places.items() if _are_levels(names) and key != self.keys["player"]), None
-        )
+        for key, names in (("file.stem", self.stems), ("file.folder", self.folders)):
+            if _are_levels(names) and key != self.keys["player"]:
+                return key
+        return None
 
-    def time(self) -> Any:
+    def time(self) -> str | list[str] | None:
         found = {name: self._values(name).drop_null() for name in self._candidates("time")}
-        days = [name for name, values in found.items() if time_formats.are_days(values)]
-        finer = [
-            name for name, values in found.items() if name not in days and not time_formats.are_words(values)
-        ]
-        if days and finer and time_formats.are_times_of_day(found[finer[0]]):
-            return [days[0], finer[0]]
-        # Firestore and protocol buffers keep a time in two parts.
-        for name in finer[:1]:
-            if (whole := re.sub(r"nano(second)?s$", "seconds", name)) != name and whole in found:
-                return f"{quoted(whole)} + coalesce({quoted(name)}, '0') / 1e9"
-        return next(iter(finer or days or found), None)
+        days = [name for name in found if time_formats.are_days(found[name])]
+        finer = [name for name in found if name not in days and not time_formats.are_words(found[name])]
+        if not finer:
+            return next(iter(days or found), None)
+        best = finer[0]
+        if days and time_formats.are_times_of_day(found[best]):
+            return [days[0], best]
+        seconds = re.sub(r"nano(second)?s$", "seconds", best)
+        if seconds != best and seconds in found:  # Firestore and protocol buffers keep a time in two parts
+            return f"{quoted(seconds)} + coalesce({quoted(best)}, '0') / 1e9"
+        return best
 
     def time_unit(self) -> str | None:
         values = self._values(self.keys["time"])
         if time_formats.is_clock(values, None) or time_formats.are_times_of_day(values):
             return None
         times = casts.numbers(values)[0]
-        if not (times > time_formats.DAY / 2).any() or not time_formats.are_milliseconds(times, self._runs()):
+        if not (times > DAY / 2).any() or not time_formats.are_milliseconds(times, self._session_codes()):
             return None
         logger.warning(
             "The times in %s have no unit, and are read as milliseconds: as seconds, most sessions would "
@@ -157,64 +164,56 @@ class _Guess:
         )
         return "ms"
 
-    def restarts(self) -> None:
-        """Where a stopwatch starts again in each file or level, sorting by it would shuffle them together."""
-        if self.keys["order"] is not None or time_formats.is_clock(
-            self._values(self.keys["time"]), self.keys["time_unit"]
-        ):
+    def handle_restarts(self) -> None:
+        """Sets the session or order if the time restarts in each file or level, which sorting would mix."""
+        values = self._values(self.keys["time"])
+        if self.keys["order"] is not None or time_formats.is_clock(values, self.keys["time_unit"]):
             return
-        order = np.argsort(run := self._runs(), kind="stable")
-        time = casts.seconds(self._values(self.keys["time"]))[0][order]
-        back = (np.diff(time) < 0) & (np.diff(run[order]) == 0)
-        if not back.any():
+        sessions = self._session_codes()
+        order = np.argsort(sessions, kind="stable")
+        time = casts.seconds(values)[0][order]
+        restarts = (np.diff(time) < 0) & (np.diff(sessions[order]) == 0)
+        if not restarts.any():
             return
-        if np.nanmax(time) < time_formats.DAY and (np.diff(time)[back] < -time_formats.DAY / 2).all():
+        if np.nanmax(time) < DAY and (np.diff(time)[restarts] < -DAY / 2).all():
             self.keys["order"] = POSITION  # times of day, in play that goes on past midnight
             return
         file = self.sample.columns[POSITION].cast(pa.int64()).to_numpy()[order] >> ROW_BITS
-        event = _codes(self._values(self.keys["event"]))[order]
+        event = self._codes(self.keys["event"])[order]
         if 1 < _distinct_rows(file) == _distinct_rows(event) == _distinct_rows(file, event):
             return  # a file for each kind of event: these do interleave
-        new_file = np.diff(file) != 0
-        new_segment = (
-            np.diff(_codes(self._values(self.keys["segment"]))[order]) != 0 if self.keys["segment"] else False
-        )
-        if (back & new_file).sum() >= 0.9 * back.sum() and self.keys["session"] is None:
-            names = (name for name in ("file.stem", "file.folder") if name != self.keys["player"])
-            parts = [
-                name for name in names if np.diff(_codes(self._values(name))[order])[back & new_file].any()
-            ]
-            self.keys["session"] = parts[0] if len(parts) == 1 else parts[::-1] or None
-        elif (back & (new_file | new_segment)).sum() >= 0.9 * back.sum() and back.mean() < 0.3:
+        at_file = restarts & (np.diff(file) != 0)
+        at_segment = restarts & (np.diff(self._codes(self.keys["segment"])[order]) != 0)
+        nearly_all = _NEARLY_ALL * restarts.sum()
+        if at_file.sum() >= nearly_all and self.keys["session"] is None:
+            names = [name for name in ("file.folder", "file.stem") if name != self.keys["player"]]
+            parts = [name for name in names if np.diff(self._codes(name)[order])[at_file].any()]
+            self.keys["session"] = parts[0] if len(parts) == 1 else parts or None
+        elif (at_file | at_segment).sum() >= nearly_all and restarts.mean() < _MAX_RESTARTS:
             self.keys["order"] = POSITION
 
-    def order(self) -> Any:
-        """A counter that numbers each session's events. Beside a time, it only breaks ties."""
-        run = self._runs()
+    def order(self) -> str | list[str] | None:
+        """Finds a counter that numbers each session's events. Beside a time, it only breaks ties."""
+        sessions, time = self._session_codes(), self.keys["time"]
+        if time and not isinstance(time, str):
+            return None
         for name in self._candidates("order"):
             numbers, bad = casts.numbers(self._values(name))
-            if (
-                bad is None
-                and not np.isnan(numbers).mean() > 0.01
-                and _distinct_rows(run, numbers) >= 0.95 * len(run)
-            ):
-                time = self.keys["time"]
-                return name if not time else [time, name] if isinstance(time, str) else None
+            is_filled = bad is None and np.isnan(numbers).mean() <= _MAX_COUNTER_MISSING
+            if is_filled and _distinct_rows(sessions, numbers) >= _MIN_COUNTER_DISTINCT * len(sessions):
+                return [time, name] if time else name
         return None
 
     def id(self) -> str | None:
-        """A column that is nearly unique, and repeats only where the whole event does."""
-        same = [
-            _codes(self._values(self.keys[key])) for key in ("session", "event", "time") if self.keys[key]
-        ]
+        """Finds a column that is nearly unique, and repeats only where the whole event does."""
+        event = [self._codes(self.keys[key]) for key in ("session", "event", "time")]
         for name in self._candidates("id"):
-            values = self._values(name)
-            ids, given = _codes(values), np.asarray(values.is_valid())
+            values, ids = self._values(name), self._codes(name)
+            given = ids >= 0
             distinct = _distinct_rows(ids[given])
-            # A small number may well count a session's events, or name a thing in the game.
-            opaque = folded(name) != "id" or pc.min(pc.utf8_length(values)).as_py() >= 12
-            unique = distinct > given.sum() * (1 / 3 if self.keys["time"] else 0.9)
-            if opaque and unique and distinct == _distinct_rows(*(codes[given] for codes in (ids, *same))):
+            opaque = folded(name) != "id" or pc.min(pc.utf8_length(values)).as_py() >= _MIN_ID_LENGTH
+            unique = distinct > given.sum() * (_MIN_DISTINCT_IDS if self.keys["time"] else _NEARLY_ALL)
+            if opaque and unique and distinct == _distinct_rows(*(codes[given] for codes in (ids, *event))):
                 return name
         return None
 
@@ -226,35 +225,32 @@ class _Guess:
     def _candidates(self, key: str, besides: tuple[str, ...] = ()) -> list[str]:
         found = [name for name in candidates(key, self._unused()) if folded(name) not in besides]
         # Marker events may be all that names a level, but the other keys are on every event.
-        least = 0.5 * self.sample.size if key != "segment" else 1
-        filled = {
-            name: len(casts.coded(self.sample.columns[name], casts.as_id).drop_null()) for name in found
-        }
+        least = 1 if key == "segment" else self.sample.size / 2
+        columns = self.sample.columns
+        filled = {name: len(casts.coded(columns[name], casts.as_id).drop_null()) for name in found}
         # A column at the top level is the player's even if mostly blank: that is for the user to hear of.
         sparse = [name for name in found if key in ("player", "event") and "." not in name and filled[name]]
         return [name for name in found if filled[name] >= least] or sparse
 
-    def _values(self, key: Any) -> pa.Array:
+    def _values(self, key: ColumnSpec) -> pa.Array:
         return self.sample.values(key, self.keys["columns"])
 
     def _distinct(self, name: str) -> int:
         return len(self._values(name).drop_null().unique())
 
-    def _runs(self) -> Any:
-        """A number for the session of each sampled event."""
-        player, session = (
-            _codes(self._values(self.keys[key])) if self.keys[key] else 0 for key in ("player", "session")
-        )
-        return player * (self.sample.size + 2) + session
+    def _codes(self, key: ColumnSpec) -> Ints:
+        """Numbers a key's values. A missing value is -1, as are all if the key is not set."""
+        if not key:
+            return np.full(self.sample.size, -1)
+        return np.asarray(self._values(key).dictionary_encode().indices.fill_null(-1), np.int64)
+
+    def _session_codes(self) -> Ints:
+        return self._codes(self.keys["player"]) * (self.sample.size + 2) + self._codes(self.keys["session"])
 
 
 def _are_levels(names: set[str]) -> bool:
     pattern = r"(?i)(level|lvl|stage|episode|ep|mission|chapter|round|puzzle)[ _-]?\d+"
     return len(names) > 1 and all(re.fullmatch(pattern, name) for name in names)
-
-
-def _codes(values: pa.Array) -> Any:
-    return values.dictionary_encode().indices.fill_null(-1).to_numpy().astype(np.int64)
 
 
 def _distinct_rows(*columns: Any) -> int:
@@ -263,4 +259,4 @@ def _distinct_rows(*columns: Any) -> int:
 
 
 def _are_iris(values: pa.Array) -> bool:
-    return bool(pc.match_substring_regex(values, r"^https?://").true_count > 0.9 * len(values))
+    return bool(pc.match_substring_regex(values, r"^https?://").true_count > _NEARLY_ALL * len(values))

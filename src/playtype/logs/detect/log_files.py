@@ -11,36 +11,38 @@ from playtype.logs.formats.file_types import DATA_SUFFIXES, may_be_data, open_so
 from playtype.logs.formats.files import File
 from playtype.logs.formats.header import is_unnamed
 from playtype.logs.formats.source import Source
-from playtype.logs.mapping.mapper import POSITION, Mapper
+from playtype.logs.mapping.mapper import POSITION, Mapper, as_list
 from playtype.logs.mapping.positions import file_fields
 from playtype.study.schema import LogMapping
 
 Skipped = dict[str, list[File]]
 """The files that are not read, by reason."""
+_LOG_WEIGHT = 10  # names can mislead, or all be unusual, so looking like a log only weights a file's size
+_MIN_DISTINCT_PLAYERS = 0.9  # of the rows, in a table that has a row for each player
 
 
 def select_logs(files: Sequence[File], given: LogMapping) -> tuple[list[Source], Skipped]:
-    """The files that are like the likeliest log. One that is unlike it, yet looks like a log, is kept too."""
+    """Selects the files that are like the likeliest log, and any other that looks like a log."""
     skipped: Skipped = defaultdict(list)
     shapes: dict[tuple[str, ...], list[Source]] = defaultdict(list)
     for file in files:
-        source = _opened(file, only=len(files) == 1 and file.named)
+        source = _open_if_data(file, only=len(files) == 1 and file.named)
         if source is None:
             skipped["not logs"].append(file)
-        elif columns := source.columns():
-            shapes[tuple(columns)].append(source)
+            continue
+        columns = tuple(source.columns())
+        if columns:
+            shapes[columns].append(source)
         else:
             skipped["empty"].append(file)
     if not shapes:
         if skipped["empty"]:
-            raise PlaytypeError(
-                f"There are no events in {listing(map(str, skipped['empty']), 5)}: the log is empty."
-            )
+            empty = listing(map(str, skipped["empty"]), 5)
+            raise PlaytypeError(f"There are no events in {empty}: the log is empty.")
         others = f" among {listing(map(str, files), 5)}" if files else ""
         raise PlaytypeError(f"Found no logs{others}. A log is a CSV, TSV, JSON, Parquet, XML or xlsx file.")
     sizes = {shape: sum(_file(source).size for source in sources) for shape, sources in shapes.items()}
-    # Names can mislead, and a log's may all be unusual, so looking like one counts for ten times the size.
-    main = max(shapes, key=lambda shape: sizes[shape] * (10 if _likeness(shape, given) else 1))
+    main = max(shapes, key=lambda shape: sizes[shape] * (_LOG_WEIGHT if _looks_like_log(shape, given) else 1))
     logs: list[Source] = []
     for shape, sources in shapes.items():
         if shape == main or _belongs(sources[0], shapes[main][0], given):
@@ -51,14 +53,13 @@ def select_logs(files: Sequence[File], given: LogMapping) -> tuple[list[Source],
 
 
 def check_columns(sources: Sequence[Source], mapper: Mapper) -> None:
-    """Refuse a table that lacks a mapped column which others have: its events would be misread."""
+    """Refuses a table that lacks a mapped column which others have: its events would be misread."""
     tables = {tuple(source.columns()): source for source in sources if source.has_header}
     for columns, source in tables.items():
+        available = [*columns, *file_fields(source), POSITION]
         for key in ("player", "event", "time"):
             needed = mapper.inputs_of(mapper.keys.get(key, []))
-            if needed and not any(
-                routes(name, [*columns, *file_fields(source), POSITION]) for name in needed
-            ):
+            if needed and not any(routes(name, available) for name in needed):
                 raise PlaytypeError(
                     f"{source} has no column {needed[0]!r} for the {key}, as the other logs "
                     f"do.{no_such(needed[0], columns)} "
@@ -71,7 +72,7 @@ def _file(source: Source) -> File:
     return source.file
 
 
-def _opened(file: File, only: bool) -> Source | None:
+def _open_if_data(file: File, only: bool) -> Source | None:
     if only or file.plain.suffix.lower() in DATA_SUFFIXES:
         return open_source(file)
     if not (file.named or may_be_data(file)):
@@ -81,20 +82,18 @@ def _opened(file: File, only: bool) -> Source | None:
         columns = source.columns()
     except PlaytypeError:
         return None
-    prose = isinstance(source, Delimited) and not any(
-        candidates(key, columns) for key in ("player", "event", "time")
-    )
-    return None if prose and not file.plain.suffix else source
+    has_usual_names = any(candidates(key, columns) for key in ("player", "event", "time"))
+    is_prose = isinstance(source, Delimited) and not has_usual_names and not file.plain.suffix
+    return None if is_prose else source
 
 
 def _has(key: str, columns: Sequence[str], given: LogMapping) -> bool:
-    value = getattr(given, key)
-    named = [value] if isinstance(value, str) else value or []
-    return any(routes(name, columns) for name in named) or bool(candidates(key, columns))
+    is_named = any(routes(name, columns) for name in as_list(getattr(given, key)))
+    return is_named or bool(candidates(key, columns))
 
 
-def _likeness(columns: Sequence[str], given: LogMapping) -> bool:
-    """Whether a file could be a log. So could a players table with a "type", but it is smaller."""
+def _looks_like_log(columns: Sequence[str], given: LogMapping) -> bool:
+    """Tells whether a file could be a log. So could a players table with a "type", but it is smaller."""
     who = _has("player", columns, given) or _has("session", columns, given)
     when = _has("time", columns, given) or _has("order", columns, given)
     return who + when + _has("event", columns, given) >= 2
@@ -104,24 +103,26 @@ def _belongs(source: Source, main: Source, given: LogMapping) -> bool:
     columns, wanted = source.columns(), main.columns()
     own, theirs = ({folded(name) for name in names if not is_unnamed(name)} for names in (columns, wanted))
     events = candidates("event", columns)
-    clear = any(folded(name).startswith(("event", "action", "verb")) for name in events)
-    if own >= theirs or (clear and _likeness(columns, given)):
+    names_events = any(folded(name).startswith(("event", "action", "verb")) for name in events)
+    if own >= theirs or (names_events and _looks_like_log(columns, given)):
         return True
     if _lacks_the_events(columns, wanted, given) or _has_a_row_each(source, given):
         return False
     # A table that shares a single column shares only the player's id.
     alike = len(own & theirs) > max(source.has_header, min(len(own), len(theirs)) / 2)
-    return alike or (_likeness(columns, given) and any(folded(name) in theirs for name in events))
+    return alike or (_looks_like_log(columns, given) and any(folded(name) in theirs for name in events))
 
 
 def _has_a_row_each(source: Source, given: LogMapping) -> bool:
     named = isinstance(given.player, str) and find(given.player, source.columns())
     names = [named] if named else candidates("player", source.columns())
     table = next(source.preview(), None) if names and source.has_header else None
-    return table is not None and len(table) > 2 and len(table[names[0]].unique()) >= 0.9 * len(table)
+    if table is None or len(table) <= 2:
+        return False
+    return len(table[names[0]].unique()) >= _MIN_DISTINCT_PLAYERS * len(table)
 
 
 def _lacks_the_events(columns: Sequence[str], main: Sequence[str], given: LogMapping) -> bool:
-    """A table of players or sessions shares ids with the log, but has none of its event, time or order."""
+    """Tells whether a table has none of the log's event, time or order, like one of players or sessions."""
     keys = [key for key in ("event", "time", "order") if _has(key, main, given)]
     return bool(keys) and not any(_has(key, columns, given) for key in keys)

@@ -13,13 +13,11 @@ from playtype.logs.formats.source import INTERNAL, Source
 from playtype.logs.formats.summary_rows import events_only
 from playtype.logs.mapping import payloads
 from playtype.logs.mapping.mapper import FILE_FIELDS, POSITION, Mapper
-from playtype.logs.mapping.positions import file_fields, merged, placed
-from playtype.study.schema import ColumnSpec as Key
-from playtype.study.schema import LogMapping
+from playtype.logs.mapping.positions import add_positions, file_fields, merge_small
+from playtype.study.schema import ColumnSpec, LogMapping
 
-_ROWS = 30_000
-_FILES = 200
-_BYTES = 32 << 20
+_ROWS, _FILES, _BYTES = 30_000, 200, 32 << 20  # the most that a sample takes
+_NEIGHBOURS = 4  # files that are taken together, since they may be one player's
 
 
 @dataclass(frozen=True)
@@ -28,32 +26,13 @@ class FieldSample:
 
     numeric: bool
     """Whether it has values, and all of them are numbers (or true and false, or durations)."""
-    distinct: int
-    examples: tuple[str, ...]
-    """Up to 20 of its values, the commonest first."""
-    count: int = 0
-    """How many of the sampled events have it."""
-    share: float = 0.0
-    """The same as a share of the sampled events."""
-    low: float | None = None
-    high: float | None = None
-    """The least and greatest value of a numeric field."""
 
     @classmethod
-    def of(cls, values: pa.Array) -> "FieldSample":
-        coded = casts.coded(values)
-        counts = np.bincount(coded.indices.drop_null().to_numpy(), minlength=len(coded.dictionary))
-        names = coded.dictionary.take(np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)])
-        numbers, bad = casts.numbers(names[:20])
-        if bad is None:
-            numbers, bad = casts.numbers(names)
-        numbers = numbers[~np.isnan(numbers)]
-        numeric = bad is None and len(numbers) > 0
-        low, high = (float(numbers.min()), float(numbers.max())) if numeric else (None, None)
-        count = int(counts.sum())
-        return cls(
-            numeric, len(names), tuple(names[:20].to_pylist()), count, count / max(len(values), 1), low, high
-        )
+    def of(cls, distinct: pa.Array) -> "FieldSample":
+        if casts.numbers(distinct[:20])[1] is not None:  # a few values spare parsing a whole column of text
+            return cls(numeric=False)
+        numbers, bad = casts.numbers(distinct)
+        return cls(numeric=bad is None and not np.isnan(numbers).all())
 
 
 class Sample:
@@ -64,22 +43,22 @@ class Sample:
         self._values: dict[str, pa.Array] = {}
         self.whole: dict[int, list[pa.Table]] = {}
         """The tables of the sources that were read to their end, which need not be parsed again."""
-        # Neighbours are taken together, since they may be one player's.
-        firsts = np.linspace(0, len(sources) - 1, _FILES // 4).astype(int)
-        spread = {min(first + next_to, len(sources) - 1) for first in firsts.tolist() for next_to in range(4)}
-        chosen = sorted(spread) if len(sources) > _FILES else list(range(len(sources)))
+        chosen = list(range(len(sources)))
+        if len(sources) > _FILES:
+            firsts = np.linspace(0, len(sources) - 1, _FILES // _NEIGHBOURS).astype(int)
+            chosen = sorted({number for first in firsts for number in chosen[first : first + _NEIGHBOURS]})
         tables: list[pa.Table] = []
-        rows, size = _ROWS, _BYTES
+        rows = _ROWS
         for done, number in enumerate(chosen):
             left = len(chosen) - done
-            start = self._start(number, rows // left, size // left)
-            tables += [placed(table, number, file_fields(sources[number])) for table in start]
+            start = self._read_start(number, rows // left, _BYTES // left)
+            tables += [add_positions(table, number, file_fields(sources[number])) for table in start]
             rows -= sum(map(len, start))
         self.complete = len(self.whole) == len(sources)
-        self.tables = [table for table in merged(tables) if len(table)]
+        self.tables = [table for table in merge_small(tables) if len(table)]
         self.size = sum(map(len, self.tables))
 
-    def _start(self, number: int, rows: int, size: int) -> list[pa.Table]:
+    def _read_start(self, number: int, rows: int, size: int) -> list[pa.Table]:
         tables: list[pa.Table] = []
         for table in events_only(self.sources[number], self.sources[number].preview()):
             tables.append(table.slice(0, rows))
@@ -95,15 +74,12 @@ class Sample:
         parts = [payloads.extract_all(table) for table in self.tables]
         if len(parts) == 1:
             return parts[0]
-        return {
-            name: pa.concat_arrays(
-                [
-                    casts.spelled(part[name]) if name in part else pa.nulls(len(table), pa.string())
-                    for part, table in zip(parts, self.tables, strict=True)
-                ]
-            )
-            for name in dict.fromkeys(name for part in parts for name in part)
-        }
+        pieces: dict[str, list[pa.Array]] = {name: [] for part in parts for name in part}
+        for part, table in zip(parts, self.tables, strict=True):
+            blank = pa.nulls(len(table), pa.string())
+            for name, arrays in pieces.items():
+                arrays.append(casts.spelled(part.get(name, blank)))
+        return {name: pa.concat_arrays(arrays) for name, arrays in pieces.items()}
 
     @cached_property
     def names(self) -> list[str]:
@@ -118,19 +94,19 @@ class Sample:
         return list(dict.fromkeys([*self.columns, *holders, *tops, POSITION]))
 
     def has(self, name: str) -> bool:
-        return bool(find(name, self.known)) or (
-            bool(routes(name, self.known))
-            and any(name in payloads.extract(table, [name]).values for table in self.tables)
-        )
+        if find(name, self.known):
+            return True
+        found = (name in payloads.extract(table, [name]).values for table in self.tables)
+        return bool(routes(name, self.known)) and any(found)
 
-    def values(self, key: Key, made: dict[str, str | list[str]] | None = None) -> pa.Array:
-        """A key of a mapping for each sampled row, as clean text."""
-        asked = repr((key, made or {}))
+    def values(self, key: ColumnSpec, derived: dict[str, str | list[str]]) -> pa.Array:
+        """Returns a key of a mapping for each sampled row, as clean text. ``derived`` is [log.columns]."""
+        asked = repr((key, derived))
         if asked not in self._values:
-            if isinstance(key, str) and key in self.columns and key not in (made or {}):
+            if isinstance(key, str) and key in self.columns and key not in derived:
                 parts = [self.columns[key]]
             else:
-                mapper = Mapper(LogMapping(time=key, columns=made or {}), self.known)
+                mapper = Mapper(LogMapping(time=key, columns=derived), self.known)
                 parts = [mapper.values("time", table) for table in self.tables]
             self._values[asked] = pa.concat_arrays([casts.texts(part, casts.as_name) for part in parts])
         return self._values[asked]

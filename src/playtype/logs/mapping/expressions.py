@@ -31,52 +31,35 @@ _TIME_FUNCTIONS = (
 FUNCTIONS = frozenset(
     f"cast coalesce if ifnull nullif try_cast {_TEXT_FUNCTIONS} {_NUMBER_FUNCTIONS} {_TIME_FUNCTIONS}".split()
 )
-_KEYWORDS = frozenset(
-    ["and", "between", "case", "else", "from", "ilike", "in", "is", "like", "not", "or", "then", "when"]
-)
-_ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Neg, exp.Pow, exp.Abs, exp.Ceil)
-_MATHS = (
-    exp.Floor,
-    exp.Trunc,
-    exp.Round,
-    exp.Sqrt,
-    exp.Ln,
-    exp.Log,
-    exp.Exp,
-    exp.Sign,
-    exp.Greatest,
-    exp.Least,
-    exp.UnixToTime,
-)
-_COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In)
-_SYNTAX = (
-    *(
-        exp.Column,
-        exp.Identifier,
-        exp.Literal,
-        exp.Null,
-        exp.Boolean,
-        exp.Paren,
-        exp.Not,
-        exp.Neg,
-        exp.Binary,
-    ),
-    *(exp.Between, exp.In, exp.Func, exp.DataType, exp.DataTypeParam, exp.Bracket, exp.Slice, exp.Var),
-    *(exp.JSONPath, exp.JSONPathPart, exp.Interval),
-)
-_TYPES = {*exp.DataType.NUMERIC_TYPES, *exp.DataType.TEXT_TYPES, *exp.DataType.TEMPORAL_TYPES} - {
-    exp.DType.BIT
+_KEYWORDS = {
+    "and",
+    "between",
+    "case",
+    "else",
+    "from",
+    "ilike",
+    "in",
+    "is",
+    "like",
+    "not",
+    "or",
+    "then",
+    "when",
 }
-_TYPES |= {exp.DType.BOOLEAN}
-_REFUSED = (
-    exp.AggFunc,
-    exp.Dot,
-    exp.Array,
-    exp.Struct,
-    exp.CurrentDate,
-    exp.CurrentTime,
-    exp.CurrentTimestamp,
-)
+_OPERATORS = exp.Add | exp.Sub | exp.Mul | exp.Div | exp.IntDiv | exp.Mod | exp.Neg | exp.Pow
+_ROUNDING = exp.Abs | exp.Sign | exp.Ceil | exp.Floor | exp.Trunc | exp.Round | exp.Greatest | exp.Least
+_NUMERIC = _OPERATORS | _ROUNDING | exp.Sqrt | exp.Ln | exp.Log | exp.Exp | exp.UnixToTime
+_INEQUALITIES = exp.GT | exp.GTE | exp.LT | exp.LTE
+_COMPARISONS = _INEQUALITIES | exp.EQ | exp.NEQ | exp.Between | exp.In
+_VALUES = exp.Column | exp.Identifier | exp.Literal | exp.Null | exp.Boolean | exp.Interval | exp.Var
+_OPERATIONS = exp.Paren | exp.Not | exp.Neg | exp.Binary | exp.Between | exp.In | exp.Func
+_SUBSCRIPTS = exp.Bracket | exp.Slice | exp.JSONPath | exp.JSONPathPart
+_ALLOWED = _VALUES | _OPERATIONS | _SUBSCRIPTS | exp.DataType | exp.DataTypeParam
+_TYPES = exp.DataType.NUMERIC_TYPES | exp.DataType.TEXT_TYPES | exp.DataType.TEMPORAL_TYPES
+_TYPES = (_TYPES | {exp.DType.BOOLEAN}) - {exp.DType.BIT}
+_NOW = exp.CurrentDate | exp.CurrentTime | exp.CurrentTimestamp
+_REFUSED = _NOW | exp.AggFunc | exp.Dot | exp.Array | exp.Struct
+_NOMINAL_LENGTH = 100  # a literal's growth is its length over that of a field, taken to be this
 
 
 @dataclass(frozen=True)
@@ -90,7 +73,7 @@ class Expression:
     """The most that it could multiply the length of its input by."""
 
     def evaluate(self, columns: Mapping[str, pa.Array], count: int) -> tuple[pa.Array, Flags | None]:
-        """Its value in each of ``count`` rows, and the rows in which it fails, if any."""
+        """Returns its value in each of ``count`` rows, and the rows in which it fails, if any."""
         given = {f"c{index}": casts.texts(columns[name]) for index, name in enumerate(self.fields)}
         # A list is null only if its item raised an error, which tells a failure from a missing value.
         sql = f"select item[1], item is null from (select try([{self.sql}]) as item from given)"
@@ -103,17 +86,14 @@ class Expression:
             ) from None
         if not given:  # a constant is worked out once
             rows = np.zeros(count, np.int32)
-            values = (
-                pa.DictionaryArray.from_arrays(rows, values)
-                if casts.is_text(values.type)
-                else values.take(rows)
-            )
-            failed = failed.take(rows[: count * failed.true_count])
+            is_text = casts.is_text(values.type)
+            values = pa.DictionaryArray.from_arrays(rows, values) if is_text else values.take(rows)
+            failed = failed.take(rows) if failed.true_count else failed
         return values, np.asarray(failed) if failed.true_count else None
 
 
 def parse(text: str, growth_of: Callable[[str], float] = lambda field: 1) -> Expression:
-    """Check an expression. A PlaytypeError's message says what is wrong, but not where it was written."""
+    """Parses and checks an expression. An error says what is wrong, but not where it was written."""
     if len(text) > limits.EXPRESSION_LENGTH:
         raise PlaytypeError(f"It is longer than the limit of {limits.EXPRESSION_LENGTH:,} characters.")
     try:
@@ -147,9 +127,8 @@ def _check_calls(text: str) -> None:
         name = token.text.lower()
         is_call = following.token_type == sqlglot.TokenType.L_PAREN and any(map(str.isalnum, name))
         if is_call and name not in FUNCTIONS | _KEYWORDS:
-            raise PlaytypeError(
-                f"{token.text}() is not a function that can be used here.{did_you_mean(name, FUNCTIONS)}"
-            )
+            hint = did_you_mean(name, FUNCTIONS)
+            raise PlaytypeError(f"{token.text}() is not a function that can be used here.{hint}")
 
 
 def _check_syntax(tree: exp.Expr) -> None:
@@ -160,7 +139,7 @@ def _check_syntax(tree: exp.Expr) -> None:
         if isinstance(node, exp.Alias):
             raise SqlglotError
         odd_type = isinstance(node, exp.DataType) and node.this not in _TYPES
-        if bare or reads_table or odd_type or isinstance(node, _REFUSED) or not isinstance(node, _SYNTAX):
+        if bare or reads_table or odd_type or isinstance(node, _REFUSED) or not isinstance(node, _ALLOWED):
             raise PlaytypeError(
                 f"{node.sql(dialect='duckdb')[:60]!r} cannot be used here: only columns, values, operators, "
                 "case and plain functions can."
@@ -168,10 +147,11 @@ def _check_syntax(tree: exp.Expr) -> None:
 
 
 def _growth(node: exp.Expr, growth_of: Callable[[str], float]) -> float:
+    """Returns the most that a node could multiply the length of its input by."""
     if isinstance(node, exp.Column):
         return growth_of(_field(node))
     if isinstance(node, exp.Literal):
-        return len(node.name) / 100
+        return len(node.name) / _NOMINAL_LENGTH
     parts = [_growth(part, growth_of) for part in node.iter_expressions()]
     if isinstance(node, exp.Replace | exp.RegexpReplace):
         old, new = node.expression, node.args.get("replacement")
@@ -183,23 +163,20 @@ def _growth(node: exp.Expr, growth_of: Callable[[str], float]) -> float:
         return max(parts[0], 1) * max(factor, 1)
     if isinstance(node, exp.Split):  # as text again, each letter could gain quotes and a comma
         return max(parts[0], 1) * 6
-    joins = isinstance(node, exp.DPipe | exp.Concat | exp.ConcatWs)
-    return (
-        sum(parts) * (len(parts) if isinstance(node, exp.ConcatWs) and parts[0] >= 1 else 1)
-        if joins
-        else max(parts, default=0)
-    )
+    if isinstance(node, exp.ConcatWs) and parts[0] >= 1:  # the separator is repeated between the parts
+        return sum(parts) * len(parts)
+    return sum(parts) if isinstance(node, exp.DPipe | exp.Concat | exp.ConcatWs) else max(parts, default=0)
 
 
 def _is_used_as_number(node: exp.Expr) -> bool:
     parent = node.parent
-    if isinstance(parent, _ARITHMETIC + _MATHS):
+    if isinstance(parent, _NUMERIC):
         return True
-    if not isinstance(parent, (*_COMPARISONS, exp.Paren, exp.Coalesce, exp.Nullif)):
+    if not isinstance(parent, _COMPARISONS | exp.Paren | exp.Coalesce | exp.Nullif):
         return False
     others = [other for other in parent.iter_expressions() if other is not node]
-    if any(other.is_number or isinstance(other, _ARITHMETIC + _MATHS) for other in others):
+    if any(other.is_number or isinstance(other, _NUMERIC) for other in others):
         return True
-    if isinstance(parent, exp.GT | exp.GTE | exp.LT | exp.LTE):  # as text, 10 would be less than 9
+    if isinstance(parent, _INEQUALITIES):  # as text, 10 would be less than 9
         return all(isinstance(other, exp.Column) for other in others)
     return not isinstance(parent, _COMPARISONS) and _is_used_as_number(parent)

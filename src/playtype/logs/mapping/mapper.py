@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -62,16 +62,17 @@ class Mapper:
         texts: Iterable[str] = (),
         optional: Iterable[str] = (),
     ) -> None:
-        """``known`` has the log's field names, which tell a column with an odd name from an expression."""
+        """Parses the mapping. The log's ``known`` fields tell an oddly named column from an expression."""
         self.mapping, self._known = mapping, list(known)
-        self.made: dict[str, list[Part]] = {}
+        self.derived: dict[str, list[Part]] = {}  # the entries of [log.columns]
         self._growths: dict[str, float] = {}
         for name, source in mapping.columns.items():
-            self.made[name] = self._parts(f"columns.{name}", source)
-            self._growths[name] = sum(map(self._growth, self.made[name]))
-        self.keys = {key: parts for key in KEYS if (parts := self._parts(key, getattr(mapping, key)))}
-        if mapping.format in PRESETS and (voids := PRESETS[mapping.format].voids) and "id" in self.keys:
-            self.keys["voids"] = self._parts("format", voids)
+            self.derived[name] = self._parts(f"columns.{name}", source)
+            self._growths[name] = sum(map(self._growth, self.derived[name]))
+        keys = {key: self._parts(key, getattr(mapping, key)) for key in KEYS}
+        if mapping.format in PRESETS and keys["id"]:
+            keys["voids"] = self._parts("format", PRESETS[mapping.format].voids)
+        self.keys = {key: parts for key, parts in keys.items() if parts}
         self.numbers = [name for name in dict.fromkeys(numbers) if name != "time"]
         self.texts = [name for name in dict.fromkeys(texts) if name not in ("event", "segment")]
         self.optional = [name for name in dict.fromkeys(optional) if name not in (*self.numbers, "time")]
@@ -79,46 +80,46 @@ class Mapper:
         self.inputs = self.inputs_of([*(part for parts in self.keys.values() for part in parts), *asked])
 
     def field(self, name: str) -> list[Part]:
-        """What a name in the feature language stands for."""
+        """Returns the parts that a name in the feature language stands for."""
         mapped = name in ("event", "segment", "time") or (name in self.keys and not find(name, self._known))
-        return self.keys.get(name, [name]) if mapped and name not in self.made else [name]
+        return self.keys.get(name, [name]) if mapped and name not in self.derived else [name]
 
     def inputs_of(self, parts: Iterable[Part], before: str | None = None) -> list[str]:
-        """The raw fields behind some parts. A made column sees only those made ``before`` it."""
+        """Returns the raw fields behind some parts. A derived column sees only those ``before`` it."""
         found: list[str] = []
-        for name in dict.fromkeys(name for part in parts for name in _fields(part)):
-            found += self.inputs_of(self.made[name], name) if self.is_made(name, before) else [name]
+        for part in parts:
+            if isinstance(part, Expression):
+                found += self.inputs_of(part.fields, before)
+            else:
+                found += self.inputs_of(self.derived[part], part) if self.is_derived(part, before) else [part]
         return list(dict.fromkeys(found))
 
-    def is_made(self, name: str, before: str | None) -> bool:
-        order = list(self.made)
+    def is_derived(self, name: str, before: str | None) -> bool:
+        order = list(self.derived)
         return name in order[: order.index(before) if before else None]
 
     def pick(self, columns: Sequence[str]) -> list[str]:
-        """The raw columns that are needed, of those that a file has."""
+        """Returns the raw columns that are needed, of those that a file has."""
         columns = tuple(columns)
         wanted = {key for name in self.inputs for key, _ in routes(name, columns)}
         return [column for column in columns if column in wanted]
 
     def map(self, table: pa.Table) -> Mapped:
-        return _Rows(self, table).mapped()
+        return _TableMapper(self, table).map()
 
     def values(self, key: str, table: pa.Table) -> pa.Array:
-        """One key of the mapping for every row, before any cast."""
-        return _Rows(self, table).joined(self.keys[key], key)
+        """Returns one key of the mapping for every row, before any cast."""
+        return _TableMapper(self, table).key(key)
 
     def _parts(self, key: str, source: ColumnSpec) -> list[Part]:
-        parts = [
-            self._part(key, text) for text in ([source] if isinstance(source, str) else source or []) if text
-        ]
-        if sum(map(self._growth, parts)) > limits.EXPRESSION_GROWTH:
-            raise PlaytypeError(
-                f"[log] {key} could lengthen a text over {limits.EXPRESSION_GROWTH} times, the limit."
-            )
+        parts = [self._part(key, text) for text in as_list(source) if text]
+        limit = limits.EXPRESSION_GROWTH
+        if sum(map(self._growth, parts)) > limit:
+            raise PlaytypeError(f"[log] {key} could lengthen a text over {limit} times, the limit.")
         return parts
 
     def _part(self, key: str, text: str) -> Part:
-        if text in self._known or text in self.made or re.fullmatch(r"(?!\d)[\w$@]+(\.[\w$@]+)*", text):
+        if text in self._known or text in self.derived or re.fullmatch(r"(?!\d)[\w$@]+(\.[\w$@]+)*", text):
             return text
         if re.fullmatch(r"[\w .-]+", text) and find(text, self._known):
             return text
@@ -129,46 +130,40 @@ class Mapper:
             raise PlaytypeError(f"[log] {key} = {text[:200]!r}: {error}{hint}") from None
 
     def _growth(self, part: Part) -> float:
-        if isinstance(part, Expression):
-            return max(part.growth, 1)
-        return self._growths.get(part, 1)
+        return max(part.growth, 1) if isinstance(part, Expression) else self._growths.get(part, 1)
 
 
-def _fields(part: Part) -> tuple[str, ...]:
-    return part.fields if isinstance(part, Expression) else (part,)
+def as_list(source: ColumnSpec) -> list[str]:
+    return [source] if isinstance(source, str) else source or []
 
 
-@dataclass
-class _Rows:
+class _TableMapper:
     """The mapping at work on one table."""
 
-    mapper: Mapper
-    table: pa.Table
-    faults: dict[str, Flags] = field(default_factory=dict)
-    """The rows that are unusable, by reason. A row counts under the first reason that it has."""
+    def __init__(self, mapper: Mapper, table: pa.Table) -> None:
+        self.mapper, self.table = mapper, table
+        self.raw = payloads.extract(table, mapper.inputs)
+        self.faults: dict[str, Flags] = {}  # the unusable rows; each counts under its first reason
+        self._derived: dict[str, tuple[pa.Array, dict[str, Flags]]] = {}
 
-    def __post_init__(self) -> None:
-        self.raw = payloads.extract(self.table, self.mapper.inputs)
-        self._made: dict[str, tuple[pa.Array, dict[str, Flags]]] = {}
-
-    def mapped(self) -> Mapped:
+    def map(self) -> Mapped:
         mapper = self.mapper
-        self._note_unreadable()
+        self._flag_unreadable()
         columns = {**self._names(), **self._orders(), "position": casts.whole(self.table[POSITION])}
         for name in mapper.numbers:
             columns[f"number:{name}"], bad = self._numbers(name)
-            self._note(f"{name} is not a number", bad)
+            self._flag(f"{name} is not a number", bad)
         for name in mapper.texts:
             columns[f"text:{name}"] = casts.coded(self.joined(mapper.field(name), name))
-        voided = self._ids(columns)
-        kept, left_out = self._sorted_out()
-        unusable, broken = self._optional(columns, kept)
+        voided = self._add_ids(columns)
+        kept, left_out = self._split_faulty()
+        unusable, broken = self._add_optional(columns, kept)
         events = pa.table(columns)
         seen = {name for name, values in self.raw.values.items() if values.null_count < len(values)}
         return Mapped(events.filter(kept) if left_out else events, left_out, seen, unusable, broken, voided)
 
     def joined(self, parts: Sequence[Part], label: str, before: str | None = None) -> pa.Array:
-        """The value of some parts: one as it is, several joined, skipping the missing ones."""
+        """Returns the value of one part as it is, or of several joined, skipping the missing ones."""
         values = [self._value(part, label, before) for part in parts]
         if len(values) < 2:
             return values[0] if values else pa.nulls(len(self.table), pa.string())
@@ -182,92 +177,89 @@ class _Rows:
         if isinstance(part, Expression):
             inputs = {name: self._value(name, label, before) for name in part.fields}
             values, failed = part.evaluate(inputs, len(self.table))
-            self._note(f"{label} cannot be worked out", failed)
+            self._flag(f"{label} cannot be worked out", failed)
             return values
-        if self.mapper.is_made(part, before):
-            if part not in self._made:
-                outer, self.faults = self.faults, {}
-                self._made[part] = self.joined(self.mapper.made[part], part, part), self.faults
-                self.faults = outer
-            values, faults = self._made[part]
+        if self.mapper.is_derived(part, before):
+            if part not in self._derived:  # its faults are kept with it, to be flagged again at each use
+                outer_faults, self.faults = self.faults, {}
+                values = self.joined(self.mapper.derived[part], part, part)
+                self._derived[part] = values, self.faults
+                self.faults = outer_faults
+            values, faults = self._derived[part]
             for reason, rows in faults.items():
-                self._note(reason, rows)
+                self._flag(reason, rows)
             return values
-        self._note(BROKEN_PAYLOAD, self.raw.broken.get(part))
+        self._flag(BROKEN_PAYLOAD, self.raw.broken.get(part))
         found = self.raw.values.get(part)
         return pa.nulls(len(self.table), pa.string()) if found is None else found
 
-    def _note(self, reason: str, rows: Flags | None) -> None:
+    def _flag(self, reason: str, rows: Flags | None) -> None:
         if rows is not None:
             self.faults[reason] = self.faults.get(reason, False) | rows
 
-    def _note_unreadable(self) -> None:
+    def _flag_unreadable(self) -> None:
         if FAULT in self.table.column_names:
             faults = casts.whole(self.table[FAULT])
             for reason in faults.drop_null().unique().to_pylist():
-                self._note(reason, casts.flags(pc.equal(faults, reason)))
-        self._note(NOT_JSON, self.raw.unreadable)
+                self._flag(reason, casts.flags(pc.equal(faults, reason)))
+        self._flag(NOT_JSON, self.raw.unreadable)
 
-    def _key(self, key: str) -> pa.Array:
+    def key(self, key: str) -> pa.Array:
         return self.joined(self.mapper.keys.get(key, []), key)
 
     def _numbers(self, name: str) -> tuple[pa.Array | Floats, Flags | None]:
         values = self.joined(self.mapper.field(name), name)
-        return (values, None) if _is_whole(values) else casts.numbers(values)
+        return (values, None) if _needs_no_cast(values) else casts.numbers(values)
 
     def _names(self) -> dict[str, pa.Array]:
+        required = {"player": NO_PLAYER, "event": "no event name"}
         columns = {}
-        for key, reason in {
-            "player": NO_PLAYER,
-            "event": "no event name",
-            "session": "",
-            "segment": "",
-        }.items():
+        for key in (*required, "session", "segment"):
             clean = casts.as_id if key in ("player", "session") else casts.as_name
-            columns[key] = names = casts.coded(self._key(key), clean)
-            if reason and names.null_count:
-                self._note(reason, np.asarray(names.is_null()))
+            columns[key] = casts.coded(self.key(key), clean)
+            if key in required and columns[key].null_count:
+                self._flag(required[key], np.asarray(columns[key].is_null()))
         return columns
 
     def _orders(self) -> dict[str, pa.Array]:
-        time, bad = casts.times(self._key("time"), self.mapper.mapping.time_unit)
-        self._note("time is not a date or a number", bad)
+        time, bad = casts.times(self.key("time"), self.mapper.mapping.time_unit)
+        self._flag("time is not a date or a number", bad)
         columns = {"time": time}
         for key in ("order", "session_order"):
             for index, part in enumerate(self.mapper.keys.get(key, [])):
+                name = f"{key}:{index}"
                 if [part] == self.mapper.keys.get("time"):
-                    columns[f"{key}:{index}"] = time
+                    columns[name] = time
                     continue
                 values = self._value(part, key, None)
-                columns[f"{key}:{index}"], words = (
-                    (values, None) if _is_whole(values) else casts.seconds(values)
-                )
-                # A value that is no number is compared as text.
-                text = pa.nulls(len(values), pa.string()) if words is None else casts.spelled(values)
-                columns[f"{key}:{index}:text"] = casts.coded(
-                    text if words is None else pc.if_else(words, text, None)
-                )
+                columns[name], is_word = (values, None) if _needs_no_cast(values) else casts.seconds(values)
+                words = pa.nulls(len(values), pa.string())
+                if is_word is not None:  # a value that is no number is compared as text
+                    words = pc.if_else(is_word, casts.spelled(values), None)
+                columns[f"{name}:text"] = casts.coded(words)
         return columns
 
-    def _ids(self, columns: dict[str, pa.Array]) -> NDArray[np.int64]:
-        """Add the column of ids, as 63-bit digests with 0 for none, and give those that are withdrawn."""
+    def _add_ids(self, columns: dict[str, pa.Array]) -> NDArray[np.int64]:
+        """Adds the column of ids, as 63-bit digests with 0 for none, and returns those that are voided."""
         if "id" in self.mapper.keys:
-            columns["id"] = _digests(self._key("id"))
+            columns["id"] = _digests(self.key("id"))
         if "voids" not in self.mapper.keys:
             return np.empty(0, np.int64)
-        voids = _digests(self._key("voids"))
-        self._note("voids another event", voids > 0)
+        voids = _digests(self.key("voids"))
+        self._flag("voids another event", voids > 0)
         return voids[voids > 0]
 
-    def _sorted_out(self) -> tuple[Flags, dict[str, NDArray[np.int64]]]:
+    def _split_faulty(self) -> tuple[Flags, dict[str, NDArray[np.int64]]]:
         kept, left_out = np.ones(len(self.table), bool), {}
-        for reason, rows in self.faults.items():
-            if (rows := rows & kept).any():
+        for reason, faulty in self.faults.items():
+            rows = faulty & kept
+            if rows.any():
                 left_out[reason] = self.table[POSITION].to_numpy()[rows]
                 kept &= ~rows
         return kept, left_out
 
-    def _optional(self, columns: dict[str, pa.Array], kept: Flags) -> tuple[set[str], int]:
+    def _add_optional(self, columns: dict[str, pa.Array], kept: Flags) -> tuple[set[str], int]:
+        """Adds the optional fields. Returns the unusable ones, and how many kept events have broken JSON."""
         unusable, broken = set(), np.zeros(len(kept), bool)
         for name in self.mapper.optional:
             self.faults = {}
@@ -278,8 +270,7 @@ class _Rows:
         return unusable, int((broken & kept).sum())
 
 
-def _is_whole(values: pa.Array) -> bool:
-    """Whole numbers with none missing need no cast."""
+def _needs_no_cast(values: pa.Array) -> bool:
     return bool(pa.types.is_integer(values.type) and not values.null_count)
 
 

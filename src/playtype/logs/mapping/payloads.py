@@ -3,7 +3,7 @@
 import ast
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,7 +16,9 @@ from playtype.events.field_paths import routes, short
 from playtype.logs import casts, limits, sql_engine
 from playtype.logs.formats.source import INTERNAL, RECORD
 
-_MOST_FIELDS = 2_000
+_MOST_FIELDS = 2_000  # past this many, extract_all opens no more payloads
+_MIN_OBJECT_SHARE = 0.1  # a text column is a payload if more than this share of its cells are objects
+_MAX_LITERAL_LENGTH = 1 << 20  # characters of a Python dict that are given to Python's parser
 _PAIRS_AS_OBJECT = """
 select '{' || array_to_string([
     to_json(coalesce(pair.key, pair.name)) || ':' || coalesce(
@@ -40,26 +42,26 @@ class Fields:
     """The rows that are themselves broken JSON."""
 
     def add(self, name: str, values: pa.Array) -> None:
-        """Add a spelling of a field. Spellings that share a row are different fields, and the first stays."""
-        if (known := self.values.get(name)) is None:
+        """Adds a spelling of a field. Two that share a row are different fields, and the first stays."""
+        known = self.values.get(name)
+        if known is None:
             self.values[name] = values
         elif not pc.and_(known.is_valid(), values.is_valid()).true_count:
             self.values[name] = pc.coalesce(casts.spelled(known), casts.spelled(values))
 
 
-def extract(table: pa.Table, names: Iterable[str]) -> Fields:
-    """The named fields of a raw table. One that no row has is left out."""
-    columns = {name: table[name] for name in table.column_names}
-    if RECORD not in columns:
-        return _descend(columns, list(names))
-    beside = _descend(columns, names := list(names))
-    inside = _open(casts.whole(columns[RECORD]), [name for name in names if name not in beside.values])
+def extract(table: pa.Table, names: list[str]) -> Fields:
+    """Returns the named fields of a raw table. One that no row has is left out."""
+    beside = _descend({name: table[name] for name in table.column_names}, names)
+    if RECORD not in table.column_names:
+        return beside
+    inside = _open(casts.whole(table[RECORD]), [name for name in names if name not in beside.values])
     inside.values |= beside.values
     return inside
 
 
 def extract_all(table: pa.Table) -> dict[str, pa.Array]:
-    """Every field of a raw table that holds plain values, by its dotted name."""
+    """Returns every field of a raw table that holds plain values, by its dotted name."""
     columns = {name: casts.whole(table[name]) for name in table.column_names if name not in INTERNAL}
     if RECORD in table.column_names:
         columns |= _children(casts.whole(table[RECORD]))
@@ -67,9 +69,10 @@ def extract_all(table: pa.Table) -> dict[str, pa.Array]:
     waiting = [(short(name), values, 1) for name, values in columns.items()]
     for name, values, depth in waiting:
         opens = depth < limits.NESTING and len(waiting) < _MOST_FIELDS and _holds_objects(values)
-        if opens and ((children := _children(values)) or not _is_list(values)):
+        children = _children(values) if opens else {}
+        if children or (opens and not pc.starts_with(casts.spelled(values), "[").true_count):
             waiting += [(f"{name}.{short(key)}", child, depth + 1) for key, child in children.items()]
-        else:
+        else:  # a plain value, or a list that has no keys
             found.add(name, values)
     return found.values
 
@@ -82,22 +85,19 @@ def _holds_objects(values: pa.Array) -> bool:
         return False
     cells = casts.spelled(cells).drop_null()
     objects = pc.match_substring_regex(cells, r"""^\s*(\[\s*)?\{\s*["'}]""").true_count
-    return bool(objects > len(cells) / 10)
-
-
-def _is_list(values: pa.Array) -> bool:
-    return bool(pc.starts_with(casts.spelled(values), "[").true_count)
+    return bool(objects > _MIN_OBJECT_SHARE * len(cells))
 
 
 def _children(values: pa.Array) -> dict[str, pa.Array]:
     if pa.types.is_struct(values.type):
         return dict(zip(values.type.names, values.flatten(), strict=True))
     objects = _as_objects(casts.spelled(values))
-    objects = _mended(objects, _members(objects, [])[1])
+    objects = _repair(objects, _members(objects, [])[1])
     return _members(objects, _keys(objects)[:_MOST_FIELDS])[0]
 
 
 def _descend(children: Mapping[str, pa.Array], names: list[str]) -> Fields:
+    """Finds dotted names among some columns, opening those that the names lead into."""
     found = {name: routes(name, children) for name in names}
     deeper = defaultdict(list)
     for key, rest in (route for ways in found.values() for route in ways if route[1]):
@@ -119,22 +119,23 @@ def _descend(children: Mapping[str, pa.Array], names: list[str]) -> Fields:
 
 
 def _open(values: pa.Array, names: list[str]) -> Fields:
+    """Finds dotted names inside one column of structs or JSON."""
     if pa.types.is_struct(values.type):
         return _descend(_children(values), names)
     objects = _as_objects(casts.spelled(values))
     heads = list(dict.fromkeys(name.partition(".")[0] for name in names))
     children, unreadable = _members(objects, heads)
     if unreadable is not None:
-        objects = _mended(objects, unreadable)
+        objects = _repair(objects, unreadable)
         children, unreadable = _members(objects, heads)
     # Only where a key is absent can it be there under another spelling, and looking costs a second pass.
     if any(child.null_count > min(objects.null_count, len(child) - 1) for child in children.values()):
         keys = _keys(objects)
         wanted = dict.fromkeys(key for name in names for key, _ in routes(name, keys))
-        children = {
-            key: child for key, child in children.items() if key in wanted or child.null_count < len(child)
-        }
-        if others := [key for key in wanted if key not in children]:
+        absent = {key for key, child in children.items() if child.null_count == len(child)}
+        children = {key: child for key, child in children.items() if key in wanted or key not in absent}
+        others = [key for key in wanted if key not in children]
+        if others:
             children |= _members(objects, others)[0]
     fields = _descend(children, names)
     fields.unreadable = unreadable
@@ -142,7 +143,7 @@ def _open(values: pa.Array, names: list[str]) -> Fields:
 
 
 def _as_objects(cells: pa.Array) -> pa.Array:
-    """JSON objects and arrays, with lists of keys and values as objects, and null for other text."""
+    """Keeps JSON objects and arrays, turns lists of keys and values into objects, and nulls other text."""
     if pc.starts_with(cells, "{").true_count == len(cells) - cells.null_count:
         return cells
     cells = pc.utf8_ltrim_whitespace(cells)
@@ -154,14 +155,15 @@ def _as_objects(cells: pa.Array) -> pa.Array:
 
 
 def _members(objects: pa.Array, keys: list[str]) -> tuple[dict[str, pa.Array], Flags | None]:
-    """Each key's values as text, in one pass, and the rows that are not JSON, if any."""
-    lists = _looked_up("json_extract_string", objects, keys)
+    """Returns each key's values as text, read in one pass, and the rows that are not JSON, if any."""
+    lists = _look_up("json_extract_string", objects, keys)
     members = {key: pc.list_element(lists, index) for index, key in enumerate(keys)}
     # A number is spelled as in a table, 3 and not 3.0; but the text "3.0" stays, so its type is looked up.
-    rounded = {key: rows for key in keys if (rows := casts.flags(pc.ends_with(members[key], ".0"))).any()}
+    rounded = {key: casts.flags(pc.ends_with(members[key], ".0")) for key in keys}
+    rounded = {key: rows for key, rows in rounded.items() if rows.any()}
     if rounded:
         asked = np.logical_or.reduce(list(rounded.values()))
-        kinds = _looked_up("json_type", objects.filter(asked), list(rounded))
+        kinds = _look_up("json_type", objects.filter(asked), list(rounded))
         for index, (key, rows) in enumerate(rounded.items()):
             rows[asked] &= casts.flags(pc.equal(pc.list_element(kinds, index), "DOUBLE"))
             members[key] = pc.if_else(rows, pc.utf8_slice_codeunits(members[key], 0, -2), members[key])
@@ -169,10 +171,9 @@ def _members(objects: pa.Array, keys: list[str]) -> tuple[dict[str, pa.Array], F
     return members, np.asarray(pc.and_(objects.is_valid(), lists.is_null())) if broken else None
 
 
-def _looked_up(function: str, objects: pa.Array, keys: list[str]) -> pa.Array:
-    pointers = ", ".join(
-        sql_engine.literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys or [""]
-    )
+def _look_up(function: str, objects: pa.Array, keys: list[str]) -> pa.Array:
+    escaped = [key.replace("~", "~0").replace("/", "~1") for key in keys or [""]]
+    pointers = ", ".join(sql_engine.literal(f"/{key}") for key in escaped)
     return sql_engine.select(f"select try({function}(x, [{pointers}])) from given", {"x": objects})[0]
 
 
@@ -187,23 +188,22 @@ def _keys(objects: pa.Array) -> list[str]:
     return [key for key in keys.to_pylist() if key]
 
 
-def _mended(objects: pa.Array, unreadable: Flags | None) -> pa.Array:
-    """Rewrite Python's dicts as JSON."""
+def _repair(objects: pa.Array, unreadable: Flags | None) -> pa.Array:
+    """Rewrites the unreadable rows as JSON, where they are Python's dicts."""
     if unreadable is None:
         return objects
-    mended = [_as_json(text) for text in objects.filter(unreadable).to_pylist()]
-    return pc.replace_with_mask(objects, pa.array(unreadable), pa.array(mended, pa.string()))
+    repaired = [_as_json(text) for text in objects.filter(unreadable).to_pylist()]
+    return pc.replace_with_mask(objects, pa.array(unreadable), pa.array(repaired, pa.string()))
 
 
 def _as_json(text: str) -> str:
     if '"' not in text and "\\" not in text:  # every quote is a delimiter, so no parser is needed
         parts = text.split("'")
-        outside = (
-            "'".join(parts[::2]).replace("True", "true").replace("False", "false").replace("None", "null")
-        )
+        outside = "'".join(parts[::2])
+        outside = outside.replace("True", "true").replace("False", "false").replace("None", "null")
         parts[::2] = outside.replace("(", "[").replace(")", "]").split("'")
         return '"'.join(parts)
     try:
-        return json.dumps(ast.literal_eval(text), default=str) if len(text) < 1 << 20 else text
+        return json.dumps(ast.literal_eval(text), default=str) if len(text) < _MAX_LITERAL_LENGTH else text
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return text

@@ -8,6 +8,7 @@ A log that is already in order is never sorted.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 
@@ -16,16 +17,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
-from playtype.common.arrays import Array
+from playtype.common.arrays import Array, changes
 from playtype.common.parallel import ahead
 from playtype.common.spill import Spill, Stored
 from playtype.logs import casts
 from playtype.logs.batch import Batch, Coded
-from playtype.logs.ordering.sorting import Arrangement, arrange, stable_order
+from playtype.logs.ordering.sorting import Arrangement, arrange, stable_order, take_rows
 
 BATCH_EVENTS = 1 << 18
-_NUMBERS = re.compile(r"number:.*|(session_)?order:\d+", re.DOTALL)
-_NONE_VOIDED = np.empty(0, np.int64)
+_NUMBERS = re.compile(r"number:|(session_)?order:\d+$")
+_NO_IDS = np.empty(0, np.int64)
+_TABLES_PER_STEP, _MAX_SCALE = 50, 4  # every batch has a slice of every table, so large logs take larger ones
+_ARROW_SPEEDUP = 4  # Arrow looks a name up several times faster, but first goes through all the known ones
 
 
 class Vocabulary:
@@ -41,19 +44,17 @@ class Vocabulary:
         used = np.zeros(len(column.dictionary) + 1, bool)
         used[indices] = True
         found = self._look_up(column.dictionary.filter(used[:-1]).cast(pa.string()))
-        codes = np.full(len(used), -1, np.int16 if len(self.codes) < 1 << 15 else np.int32)
+        codes = np.full(len(used), -1, np.int16 if len(self.codes) <= np.iinfo(np.int16).max else np.int32)
         codes[:-1][used[:-1]] = found
         return np.asarray(codes.take(indices))
 
     def _look_up(self, names: pa.Array) -> Array:
         codes, known = np.full(len(names), -1, np.int32), len(self.codes)
-        # Arrow is several times faster for each name, but must first go through all the known ones.
-        if len(names) * 4 > known:
+        if len(names) * _ARROW_SPEEDUP > known:
             codes[:] = pc.index_in(names, pa.chunked_array(self._names)).fill_null(-1)
-        others = names.filter(unsure := codes < 0)
-        codes[unsure] = np.fromiter(
-            map(self.codes.__getitem__, others.to_numpy(zero_copy_only=False)), np.int32
-        )
+        not_found = codes < 0
+        others = names.filter(not_found).to_numpy(zero_copy_only=False)
+        codes[not_found] = np.fromiter(map(self.codes.__getitem__, others), np.int32)
         if len(self.codes) > known:
             self._names.append(names.filter(codes >= known).unique())
         return codes
@@ -67,18 +68,20 @@ class _Piece:
 
 
 class EventStore:
+    """Takes tables with ``add``, orders them once with ``arrange``, and then gives ``batches``."""
+
     def __init__(self) -> None:
         self.vocabularies: dict[str, Vocabulary] = defaultdict(Vocabulary)
         self.names: dict[str, list[str]] = {}
-        self._shelf = Spill()
+        self._spill = Spill()
         self._pieces: list[_Piece] = []
         self._columns: list[str] = []
-        self._events = np.zeros(0, np.int64)
+        self._player_sizes = np.zeros(0, np.int64)
         self._slices: list[list[tuple[_Piece, int, int]]] = []
         self._plans: list[tuple[Stored | None, NDArray[np.int64]]] = []
 
     def add(self, events: pa.Table) -> None:
-        """Take the next table of mapped events."""
+        """Stores the next table of mapped events, sorted by player."""
         self._columns = events.column_names
         columns = {}
         for name in events.column_names:
@@ -87,46 +90,36 @@ class EventStore:
                 vocabulary = self.vocabularies[name]
                 if column.null_count < len(column):
                     columns[name] = vocabulary.encode(column)
-            elif len(values := column.to_numpy(zero_copy_only=False)) and not _is_blank(values):
-                columns[name] = values
+            else:
+                values = column.to_numpy(zero_copy_only=False)
+                if len(values) and not _is_blank(values):
+                    columns[name] = values
         if not len(events):
             return
-        counts = np.bincount(columns["player"], minlength=len(self._events))
-        counts[: len(self._events)] += self._events
-        self._events = counts
+        counts = np.bincount(columns["player"], minlength=len(self._player_sizes))
+        counts[: len(self._player_sizes)] += self._player_sizes
+        self._player_sizes = counts
         order = stable_order([columns["player"]])
-        kept = {
-            name: self._shelf.put(values if order is None else values.take(order))
-            for name, values in columns.items()
-        }
-        self._pieces.append(_Piece(kept, len(events)))
+        stored = {name: self._spill.put(values) for name, values in take_rows(columns, order).items()}
+        self._pieces.append(_Piece(stored, len(events)))
 
-    def settle(self, clock: bool, voided: Array = _NONE_VOIDED) -> Iterator[Arrangement]:
-        """Once every table is in, work out each batch's order, and say what was found."""
+    def arrange(self, clock: bool, voided: Array) -> Iterator[Arrangement]:
+        """Works out each batch's order, once every table is in, and yields what was found."""
         self.names = {name: list(vocabulary.codes) for name, vocabulary in self.vocabularies.items()}
         self.vocabularies.clear()
-        self._cut()
+        self._cut_batches()
         present = {name for piece in self._pieces for name in piece.columns}
-        keys = [
-            name
-            for name in present
-            if name in ("time", "id") or name.startswith(("order:", "session_order:"))
-        ]
-        keys += [
-            name.removesuffix(":text")
-            for name in self._columns
-            if name.startswith(("order:", "session_order:"))
-        ]
-        ranks = {name: _alphabetical(self.names[name]) for name in keys if name in self.names}
+        orders = {name for name in self._columns if name.startswith(("order:", "session_order:"))}
+        keys = (present & {"time", "id", *orders}) | {name.removesuffix(":text") for name in orders}
+        ranks = {name: _natural_ranks(self.names[name]) for name in keys if name in self.names}
 
-        def arranged(index: int) -> Arrangement:
+        def arrange_batch(index: int) -> Arrangement:
             columns = {name: self._column(index, name) for name in {"player", "session", "position", *keys}}
-            return arrange(
-                columns | {name: rank[columns[name]] for name, rank in ranks.items()}, clock, voided
-            )
+            columns |= {name: rank[columns[name]] for name, rank in ranks.items()}
+            return arrange(columns, clock, voided)
 
-        for plan in ahead(arranged, range(len(self._slices))):
-            rows = None if plan.rows is None else self._shelf.put(plan.rows.astype(np.int32))
+        for plan in ahead(arrange_batch, range(len(self._slices))):
+            rows = None if plan.rows is None else self._spill.put(plan.rows.astype(np.int32))
             self._plans.append((rows, plan.bounds))
             yield plan
 
@@ -135,24 +128,23 @@ class EventStore:
 
     def close(self) -> None:
         self._pieces, self._slices, self._plans = [], [], []
-        self._shelf.close()
+        self._spill.close()
 
-    def _cut(self) -> None:
-        """Share the players among batches, and find each batch's slice of each table."""
-        totals = np.cumsum(self._events)
-        # Every batch has a slice of every table, so very large logs take larger batches.
-        size = BATCH_EVENTS * min(4, 1 + len(self._pieces) // 50)
-        firsts = np.flatnonzero(np.diff((totals - self._events) // size, prepend=-1))
+    def _cut_batches(self) -> None:
+        """Shares the players among batches, and finds each batch's slice of each table."""
+        events_before = np.cumsum(self._player_sizes) - self._player_sizes
+        size = BATCH_EVENTS * min(_MAX_SCALE, 1 + len(self._pieces) // _TABLES_PER_STEP)
+        firsts = np.flatnonzero(changes(events_before // size))
         self._slices = [[] for _ in firsts]
         for piece in self._pieces:
-            cuts = [*np.searchsorted(self._shelf.get(piece.columns["player"]), firsts).tolist(), piece.size]
+            cuts = [*np.searchsorted(self._spill.get(piece.columns["player"]), firsts).tolist(), piece.size]
             for index in np.flatnonzero(np.diff(cuts)):
                 self._slices[index].append((piece, cuts[index], cuts[index + 1]))
 
     def _column(self, index: int, name: str, dtype: type | None = None) -> Array:
         blank = np.int16(-1) if name in self.names else np.float64("nan")
         parts = [
-            self._shelf.get(piece.columns[name], start, stop)
+            self._spill.get(piece.columns[name], start, stop)
             if name in piece.columns
             else np.full(stop - start, blank)
             for piece, start, stop in self._slices[index]
@@ -162,7 +154,7 @@ class EventStore:
 
     def _batch(self, index: int) -> Batch:
         kept, bounds = self._plans[index]
-        rows = None if kept is None else self._shelf.get(kept).astype(np.intp)
+        rows = None if kept is None else self._spill.get(kept).astype(np.intp)
 
         def column(name: str) -> Array:
             dtype = np.int32 if name in self.names else np.float64
@@ -189,55 +181,46 @@ class EventStore:
         )
 
 
-def narrowed(events: pa.Table) -> pa.Table:
-    """The same events with each number field and order in the smallest type that holds it exactly.
+def narrow_numbers(events: pa.Table) -> pa.Table:
+    """Returns the events with each number field and order in the smallest type that holds it exactly.
 
     Game logs are mostly small whole numbers, and moving a quarter of the bytes is most of the speed.
     """
-    names = events.column_names
-    columns = [
-        _narrow(events[name].to_numpy()) if _NUMBERS.fullmatch(name) else events[name] for name in names
-    ]
-    return pa.table(columns, names=names)
+    numbers = {name: _narrow(events[name].to_numpy()) for name in events.column_names if _NUMBERS.match(name)}
+    return pa.table({name: numbers.get(name, events[name]) for name in events.column_names})
 
 
 def _narrow(values: Array) -> Array:
     if values.dtype.kind != "f" and len(values):
         size = max(-int(values.min()), int(values.max()))
-        kind = next(
-            (kind for kind in (np.int8, np.int16, np.int32) if size <= np.iinfo(kind).max), np.float64
-        )
-        narrow = _empty(len(values), kind)
+        fitting = (kind for kind in (np.int8, np.int16, np.int32) if size <= np.iinfo(kind).max)
+        narrow = _empty(len(values), next(fitting, np.float64))
         narrow[:] = values
         return narrow
     with np.errstate(over="ignore"):
-        for part in (values[:64], values):
+        for part in (values[:64], values):  # the first few usually show that a column needs doubles
             narrow = part.astype(np.float32)
             if ((narrow != part) & (part == part)).any():
                 return values
     return narrow
 
 
-def to_batches(
-    events: pa.Table, clock: bool, voided: Array = _NONE_VOIDED
-) -> tuple[list[Batch], Counter[str]]:
-    """Batches from mapped events of whole players, in any order, and how many were left out as repeats.
+def to_batches(events: pa.Table, clock: bool, voided: Array = _NO_IDS) -> tuple[list[Batch], Counter[str]]:
+    """Orders the mapped events of whole players into batches, and counts those left out as repeats.
 
-    Text columns may be dictionaries or plain.
+    The events may come in any order, and text columns may be dictionaries or plain.
     """
     order = stable_order([events["position"].to_numpy()])
-    store, left_out = EventStore(), Counter[str]()
-    try:
+    left_out: Counter[str] = Counter()
+    with closing(EventStore()) as store:
         store.add(events if order is None else events.take(order))
-        for plan in store.settle(clock, voided):
+        for plan in store.arrange(clock, voided):
             left_out.update({reason: len(rows) for reason, rows in plan.left_out.items()})
         return list(store.batches()), left_out
-    finally:
-        store.close()
 
 
 def _empty(count: int, dtype: DTypeLike) -> Array:
-    """Arrow's allocator reuses freed memory, where NumPy's has the system clear new pages each time."""
+    """Allocates with Arrow, which reuses freed memory, where NumPy has the system clear new pages."""
     return np.frombuffer(pa.allocate_buffer(count * np.dtype(dtype).itemsize), dtype)
 
 
@@ -245,7 +228,7 @@ def _is_blank(values: Array) -> bool:
     return values.dtype.kind == "f" and bool(np.isnan(values[0]) and np.isnan(values).all())
 
 
-def _alphabetical(names: list[str]) -> Array:
-    """Each name's rank, with "game 9" before "game 10", and -1 at the end for a missing value."""
+def _natural_ranks(names: list[str]) -> Array:
+    """Ranks names with "game 9" before "game 10", and adds -1 at the end for a missing value."""
     padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(24), name) for name in names]
     return np.append(np.unique(np.array(padded, object), return_inverse=True)[1], -1)

@@ -8,28 +8,31 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from playtype.common.arrays import Array
+from playtype.common.arrays import Array, changes
 
 Columns = Mapping[str, Array]
 
 REPEATED = "repeated id"
 VOIDED = "voided by another event"
+_PACKED_BITS = 62  # of an int64, for a row's sort keys and its number
+_MAX_DIRECT_SPAN = 1 << 24  # whole numbers in a narrower range serve as their own ranks
 
 
 @dataclass(frozen=True)
 class Arrangement:
-    """How some players' events, given player by player and otherwise as in the input, are to go."""
+    """The play order of some players' events, which came player by player and otherwise as in the input."""
 
     rows: Array | None
     """The rows to keep, in order; None if that is all of them as they are."""
     bounds: NDArray[np.int64]
     """Where each session starts and ends among the kept rows."""
     left_out: dict[str, NDArray[np.int64]]
-    oddities: Counter[str]
+    anomalies: Counter[str]
+    """How many events have no time, or one that is out of order."""
 
 
 def stable_order(keys: list[Array]) -> Array | None:
-    """The order that sorts rows by each key in turn, with ties as they were; None if they are in it."""
+    """Returns the stable order that sorts rows by each key in turn, or None if they are sorted already."""
     if _is_sorted(keys):
         return None
     # NumPy sorts plain integers several times faster than it finds an order, so each row's keys and
@@ -39,12 +42,12 @@ def stable_order(keys: list[Array]) -> Array | None:
     packed, span = np.zeros(count, np.int64), 1
     for key in keys:
         ranks, size = _ranks(key)
-        if span * size >= 1 << 62:
+        if span * size >= 1 << _PACKED_BITS:
             packed, span = _ranks(packed)
         packed *= size
         packed += ranks
         span *= size
-    if span >= 1 << (62 - row_bits):
+    if span >= 1 << (_PACKED_BITS - row_bits):
         packed, _ = _ranks(packed)
     packed <<= row_bits
     packed |= np.arange(count)
@@ -54,24 +57,26 @@ def stable_order(keys: list[Array]) -> Array | None:
 
 
 def arrange(columns: Columns, clock: bool, voided: Array) -> Arrangement:
-    """Order sessions and events. The text parts of an order come as ranks, with -1 for none."""
-    left_out, kept = _without_repeats(columns, voided)
-    columns, rows = _taken(columns, kept), kept
+    """Orders sessions and events. The text parts of an order come as ranks, with -1 for none."""
+    left_out, rows = _drop_repeats(columns, voided)
+    columns = take_rows(columns, rows)
     if not len(columns["player"]):
         return Arrangement(rows, np.zeros(1, np.int64), left_out, Counter())
-    starts = _starts(columns["player"], columns["session"])
-    if (together := _gathered(columns, starts)) is not None:
-        columns, rows = _taken(columns, together), _then(rows, together)
-        starts = _starts(columns["player"], columns["session"])
+    starts = _session_starts(columns)
+    if _sessions_interleave(columns, starts):
+        by_session = stable_order([columns["player"], columns["session"]])
+        columns, rows = take_rows(columns, by_session), _compose(rows, by_session)
+        starts = _session_starts(columns)
     sizes = np.diff(starts, append=len(columns["player"]))
-    sessions = stable_order([columns["player"][starts], *_session_keys(columns, starts, clock)])
+    time = [columns["time"]] if "time" in columns else []
+    session_keys = [*_sort_keys(columns, "session_order"), *(time if clock else [])]
+    minima = [_session_minima(key, starts) for key in session_keys]
+    sessions = stable_order([columns["player"][starts], *minima, columns["position"][starts]])
     rank = np.arange(len(starts), dtype=np.int32) if sessions is None else np.argsort(sessions)
-    keys = [
-        _filled(key, starts) for key in (*_parts(columns, "order"), columns.get("time")) if key is not None
-    ]
+    keys = [_fill_forward(key, starts) for key in (*_sort_keys(columns, "order"), *time)]
     order = stable_order([np.repeat(rank, sizes), *keys])
     bounds = np.concatenate([[0], np.cumsum(sizes if sessions is None else sizes[sessions])])
-    return Arrangement(_then(rows, order), bounds, left_out, _oddities(columns, order, bounds))
+    return Arrangement(_compose(rows, order), bounds, left_out, _count_anomalies(columns, order, bounds))
 
 
 def _is_sorted(keys: list[Array]) -> bool:
@@ -84,9 +89,9 @@ def _is_sorted(keys: list[Array]) -> bool:
 
 
 def _ranks(key: Array) -> tuple[Array, int]:
-    """Small whole numbers that are in the same order as a key's values, and a bound on them."""
+    """Returns small whole numbers that are in the same order as a key's values, and a bound on them."""
     low, high = key.min().item(), key.max().item()
-    if high - low < 1 << 24 and max(high, -low) < 1 << 62:
+    if high - low < _MAX_DIRECT_SPAN and max(high, -low) < 1 << _PACKED_BITS:
         ranks = key.astype(np.int64) - int(low)
         if key.dtype.kind != "f" or (key == np.floor(key)).all():
             return ranks, int(high - low) + 1
@@ -94,30 +99,27 @@ def _ranks(key: Array) -> tuple[Array, int]:
     return ranks, len(distinct)
 
 
-def _taken(columns: Columns, rows: Array | None) -> Columns:
+def take_rows(columns: Columns, rows: Array | None) -> Columns:
     return columns if rows is None else {name: values.take(rows) for name, values in columns.items()}
 
 
-def _then(first: Array | None, second: Array | None) -> Array | None:
-    return second if first is None else first if second is None else first.take(second)
+def _compose(first: Array | None, second: Array | None) -> Array | None:
+    if first is None:
+        return second
+    return first if second is None else first.take(second)
 
 
-def _starts(player: Array, session: Array) -> Array:
-    return np.concatenate(
-        [[0], np.flatnonzero((player[1:] != player[:-1]) | (session[1:] != session[:-1])) + 1]
-    )
+def _session_starts(columns: Columns) -> Array:
+    return np.flatnonzero(changes(columns["player"]) | changes(columns["session"]))
 
 
-def _gathered(columns: Columns, starts: Array) -> Array | None:
-    """The order that brings each session's events together; None if they are."""
-    runs = columns["player"][starts].astype(np.int64) << 32 | (
-        columns["session"][starts].astype(np.int64) + 1
-    )
-    runs.sort()
-    return stable_order([columns["player"], columns["session"]]) if (runs[1:] == runs[:-1]).any() else None
+def _sessions_interleave(columns: Columns, starts: Array) -> bool:
+    player, session = (columns[key][starts].astype(np.int64) for key in ("player", "session"))
+    return not changes(np.sort(player << 32 | (session + 1))).all()
 
 
-def _without_repeats(columns: Columns, voided: Array) -> tuple[dict[str, NDArray[np.int64]], Array | None]:
+def _drop_repeats(columns: Columns, voided: Array) -> tuple[dict[str, NDArray[np.int64]], Array | None]:
+    """Returns the positions of repeated and voided events by reason, and the rows to keep (None for all)."""
     if "id" not in columns:
         return {}, None
     ids, player = columns["id"], columns["player"]
@@ -131,29 +133,26 @@ def _without_repeats(columns: Columns, voided: Array) -> tuple[dict[str, NDArray
     return left_out, np.flatnonzero(~(repeated | reasons[VOIDED])) if left_out else None
 
 
-def _parts(columns: Columns, key: str) -> Iterator[Array]:
-    """The sort keys of an order: for each part, numbers come first and then text."""
+def _sort_keys(columns: Columns, key: str) -> Iterator[Array]:
+    """Yields the sort keys of an order. In each part, numbers come first and then text."""
     index = 0
-    while (numbers := columns.get(f"{key}:{index}")) is not None:
-        if (words := columns.get(f"{key}:{index}:text")) is not None:
+    while f"{key}:{index}" in columns:
+        numbers, words = columns[f"{key}:{index}"], columns.get(f"{key}:{index}:text")
+        if words is not None:
             yield np.where((words < 0) & np.isnan(numbers), np.nan, words)
             numbers = np.where(words < 0, numbers, 0)
         yield numbers
         index += 1
 
 
-def _session_keys(columns: Columns, starts: Array, clock: bool) -> Iterator[Array]:
-    for key in (
-        *_parts(columns, "session_order"),
-        *([columns["time"]] if clock and "time" in columns else []),
-    ):
-        last = np.finfo(np.result_type(key, np.float32)).max
-        yield np.nan_to_num(np.fmin.reduceat(key, starts), nan=last)
-    yield columns["position"][starts]
+def _session_minima(key: Array, starts: Array) -> Array:
+    """Returns each session's least value. A session that has none sorts last."""
+    last = np.finfo(np.result_type(key, np.float32)).max
+    return np.nan_to_num(np.fmin.reduceat(key, starts), nan=last)
 
 
-def _filled(key: Array, starts: Array) -> Array:
-    """An event with no value stays after the one that came before it in the input."""
+def _fill_forward(key: Array, starts: Array) -> Array:
+    """Fills each missing value with the one before it in its session, so that the event stays after that."""
     missing = np.isnan(key)
     if not missing.any():
         return key
@@ -162,7 +161,7 @@ def _filled(key: Array, starts: Array) -> Array:
     return np.nan_to_num(key[latest], nan=np.fmin.reduce(key, initial=0) - 1)
 
 
-def _oddities(columns: Columns, order: Array | None, bounds: Array) -> Counter[str]:
+def _count_anomalies(columns: Columns, order: Array | None, bounds: Array) -> Counter[str]:
     if "time" not in columns:
         return Counter()
     time = columns["time"]
@@ -174,6 +173,6 @@ def _oddities(columns: Columns, order: Array | None, bounds: Array) -> Counter[s
         found["against the clock"] = int(np.count_nonzero(back))
     elif order is not None:
         back = time[1:] < time[:-1]
-        back[_starts(columns["player"], columns["session"])[1:] - 1] = False
+        back[_session_starts(columns)[1:] - 1] = False
         found["out of time order"] = int(np.count_nonzero(back))
     return found

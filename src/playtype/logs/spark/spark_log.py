@@ -23,18 +23,19 @@ from playtype.logs.formats.frames import Frame
 from playtype.logs.formats.source import RECORD
 from playtype.logs.log import Log, UnknownField
 from playtype.logs.mapping.mapper import NO_PLAYER, POSITION, Mapper
-from playtype.logs.mapping.positions import merged
+from playtype.logs.mapping.positions import merge_small
 from playtype.logs.ordering.event_store import BATCH_EVENTS, to_batches
 from playtype.study.schema import LogMapping
 
 _SAMPLE_ROWS = 30_000
 Step = Callable[[Iterable[pa.Table]], Iterator[pa.Table]]
 Job = Callable[[Iterator[Batch]], Iterator[Any]]
+Work = Callable[[Iterator[Batch], Counter[str]], Iterator[pa.Table]]  # also given the count of repeats
 
 
 @contextmanager
 def spark_errors() -> Iterator[None]:
-    """Spark's errors, cut down from stack traces to their causes."""
+    """Raises Spark's errors as PlaytypeError, cut down from stack traces to their causes."""
     try:
         yield
     except (PySparkException, Py4JJavaError) as error:
@@ -44,7 +45,7 @@ def spark_errors() -> Iterator[None]:
 
 
 def _map_tables(frame: DataFrame, work: Step, schema: pa.Schema) -> DataFrame:
-    """``mapInArrow``, which by itself fails on a column with a dot in its name."""
+    """Runs ``mapInArrow`` under plain column names, since it fails on a name with a dot in it."""
     names = frame.columns
 
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -75,41 +76,36 @@ class SparkLog:
     def read(
         self, numbers: Iterable[str] = (), texts: Iterable[str] = (), optional: Iterable[str] = ()
     ) -> "SparkEvents":
-        mapper, place, columns = (
-            self._local.mapper(numbers, texts, optional),
-            self._place,
-            self._frame.columns,
-        )
+        mapper = self._local.mapper(numbers, texts, optional)
+        place = self._place  # the executors can be sent this, but not self
+        columns = self._frame.columns
         wanted = {*mapper.pick(columns), *(name for name in columns if name.startswith("$"))}
         raw = self._frame.select(*(f"`{name.replace('`', '``')}`" for name in columns if name in wanted))
-        schema = _plain(mapper.map(self._sample).events.schema)
-        rows = _map_tables(raw, lambda tables: _mapped(mapper, schema, place(tables)), schema)
-        events = SparkEvents(
-            rows.repartition("player").sortWithinPartitions("player", "position"), self._local.clock
-        )
+        schema = _uniform_schema(mapper.map(self._sample).events.schema)
+        rows = _map_tables(raw, lambda tables: _map_with_notes(mapper, schema, place(tables)), schema)
+        rows = rows.repartition("player").sortWithinPartitions("player", "position")
+        events = SparkEvents(rows, self._local.clock)
         try:
             seen = events.take_notes(mapper)
             for name in (*mapper.numbers, *mapper.texts):
-                if (inputs := mapper.inputs_of(mapper.field(name))) and seen.isdisjoint(inputs):
-                    raise UnknownField(
-                        f"No event has a field {name!r}.{no_such(name, list(self.fields()))}", name
-                    )
+                inputs = mapper.inputs_of(mapper.field(name))
+                if inputs and seen.isdisjoint(inputs):
+                    raise UnknownField(f"No event has a field {name!r}.{no_such(name, self.fields())}", name)
         except BaseException:
             events.__exit__()
             raise
         return events
 
 
-def _plain(schema: pa.Schema) -> pa.Schema:
-    """Types that are the same for every table, and a column for notes on what the mapping found."""
-    types = {f.name: pa.string() if casts.is_text(f.type) else pa.float64() for f in schema}
-    return pa.schema(
-        types | {name: pa.int64() for name in ("position", "id") if name in types} | {"note": pa.string()}
-    )
+def _uniform_schema(schema: pa.Schema) -> pa.Schema:
+    """Returns types that are the same for every table, and a column for notes on what the mapping found."""
+    types = {field.name: pa.string() if casts.is_text(field.type) else pa.float64() for field in schema}
+    types |= {name: pa.int64() for name in ("position", "id") if name in types}
+    return pa.schema(types | {"note": pa.string()})
 
 
-def _mapped(mapper: Mapper, schema: pa.Schema, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    for table in merged(tables):
+def _map_with_notes(mapper: Mapper, schema: pa.Schema, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    for table in merge_small(tables):
         mapped = mapper.map(table)
         events = mapped.events
         yield events.append_column("note", pa.nulls(len(events), pa.string())).cast(schema, safe=False)
@@ -117,11 +113,9 @@ def _mapped(mapper: Mapper, schema: pa.Schema, tables: Iterable[pa.Table]) -> It
             "count": len(events),
             "timed": bool(pc.any(pc.is_finite(events["time"])).as_py()),
             "left_out": {reason: len(rows) for reason, rows in mapped.left_out.items()},
-            **{
-                "seen": sorted(mapped.seen),
-                "unusable": sorted(mapped.unusable),
-                "voided": mapped.voided.tolist(),
-            },
+            "seen": sorted(mapped.seen),
+            "unusable": sorted(mapped.unusable),
+            "voided": mapped.voided.tolist(),
         }
         yield pa.Table.from_pylist([{"note": json.dumps(note)}], schema)
 
@@ -148,7 +142,7 @@ class SparkEvents:
         self._rows.unpersist()
 
     def take_notes(self, mapper: Mapper) -> set[str]:
-        """Add up what the mapping found. Gives the fields that some event has."""
+        """Adds up what the mapping found, and returns the fields that some event has."""
         seen: set[str] = set()
         left_out: Counter[str] = Counter()
         for (text,) in _results(self._rows.select("note").dropna()):
@@ -170,7 +164,7 @@ class SparkEvents:
         return seen
 
     def apply(self, job: Job) -> Iterator[Any]:
-        """Run the job on each partition, and bring what it yields to the driver."""
+        """Runs the job on each partition, and brings what it yields to the driver."""
         schema = pa.schema({"result": pa.binary(), "repeats": pa.string()})
 
         def pickled(batches: Iterator[Batch], repeats: Counter[str]) -> Iterator[pa.Table]:
@@ -187,15 +181,13 @@ class SparkEvents:
         self.left_out |= repeats
 
     def frame(self, job: Job, schema: pa.Schema) -> DataFrame:
-        """The tables that the job yields, worked out now and kept on the executors."""
+        """Returns the tables that the job yields, worked out now and kept on the executors."""
         frame = self._each_partition(lambda batches, repeats: job(batches), schema).persist()
         with spark_errors():
             frame.count()
         return frame
 
-    def _each_partition(
-        self, work: Callable[[Iterator[Batch], Counter[str]], Iterator[pa.Table]], schema: pa.Schema
-    ) -> DataFrame:
+    def _each_partition(self, work: Work, schema: pa.Schema) -> DataFrame:
         clock, voided = self._clock, np.array(self._voided, np.int64)
 
         def run(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -218,7 +210,7 @@ def _results(frame: DataFrame) -> Iterator[Sequence[Any]]:
 
 
 def _whole_players(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    """Rows sorted by player, regrouped so that no player is split."""
+    """Regroups rows that are sorted by player into tables that split no player."""
     held: list[pa.Table] = []
     size = 0
     for table in filter(len, tables):
@@ -226,7 +218,8 @@ def _whole_players(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         size += len(table)
         if size >= BATCH_EVENTS and last_begins:
             yield pa.concat_tables([*held, table[:last_begins]]).combine_chunks()
-            held, size, table = [], len(table) - last_begins, table[last_begins:]
+            table = table[last_begins:]
+            held, size = [], len(table)
         held.append(table)
     if held:
         yield pa.concat_tables(held).combine_chunks()
