@@ -160,6 +160,35 @@ def test_a_log_cut_off_gives_its_whole_events(read, name, content, lost):
 
 
 @pytest.mark.parametrize(
+    ("end", "events"),
+    [
+        ('b,"ha', []),
+        ('b,"two\nli', []),
+        ('b,"say ""ha""', []),
+        ('b,"ha"ha', ["haha"]),
+        ('b,"two\nli"nes\n', ["two\nlines"]),
+    ],
+)
+def test_only_an_open_quote_shows_that_a_csv_file_is_cut_off(read, end, events):
+    result = read(
+        "player,event\na\na,e\na,e\n" + end, max_left_out=0.5
+    )  # the short row is too much for Arrow
+    assert (result["event"], result.left_out.get("cut off", 0)) == (["e", "e", *events], 0 if events else 1)
+
+
+@pytest.mark.parametrize("end", ['"a {', '{"a {', '{"a": "b {c}', '{"a": 1,\n "b }', '{"a": ["{', '{"a": tr'])
+def test_braces_in_an_open_json_string_do_not_hide_a_cut(read, end):
+    result = read(f"[{RECORD},\n{RECORD},\n{end}", name="log.json")
+    assert (result["event"], result.left_out) == (["é", "é"], {"cut off": 1})
+
+
+@pytest.mark.parametrize("end", ['{"a": 1 "b }', '{"a" "b }', '{"a": oops}]', '{"a": "\\q {'])
+def test_a_json_mistake_before_a_brace_is_no_cut(read, end):
+    with pytest.raises(PlaytypeError, match="line 3: this is not JSON"):
+        read(f"[{RECORD},\n{RECORD},\n{end}", name="log.json")
+
+
+@pytest.mark.parametrize(
     "times",
     [
         ["2024-03-14T13:30:00+01:00", "2024-03-14T07:30:00.5-05:00"],

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import reduce
+from inspect import GEN_CLOSED, getgeneratorstate
 from itertools import islice
 from typing import Any, BinaryIO, NamedTuple
 
@@ -195,15 +196,16 @@ class Delimited(TextSource):
 
     def _is_unclosed(self, row_lines: list[str], line: int) -> bool:
         """Tells whether a row ends inside a quoted cell, and raises if a stray quote hides other rows."""
+        lines = (text for text in row_lines)
         try:
-            list(self._reader(row_lines, strict=True))
-        except csv.Error as error:
+            list(self._reader(lines, strict=True))
+        except csv.Error:
             if any(later.count(self.separator) >= len(self._names) - 1 for later in row_lines[1:]):
                 raise PlaytypeError(
                     f"{self}, line {line:,}: a quote opens a cell and is never closed, which hides the rows "
                     'below it. Close it, or write a quote inside a quoted cell as "".'
                 ) from None
-            return "end of data" in str(error)
+            return getgeneratorstate(lines) == GEN_CLOSED  # the reader failed for want of a further line
         return False
 
     def _to_table(self, batch: list[_Row], names: list[str]) -> pa.Table:

@@ -213,7 +213,10 @@ class _Scanner:
 
     def _check_cut_off(self, error: json.JSONDecodeError) -> None:
         """Raises unless the end of the file is what caused a syntax error."""
-        if not error.msg.startswith("Unterminated") and re.search(r"[{}]", self._text[error.pos :]):
+        before, after = self._text[self._at : error.pos].rstrip(), self._text[error.pos :]
+        # Where a string may start, the decoder stops at its opening quote only if it is never closed.
+        in_open_string = after.startswith('"') and before[-1:] in ("", "{", "[", ",", ":")
+        if not in_open_string and re.search(r"[{}]", after):
             place = f"{self._file}, line {self._line + error.lineno - 1:,}"
             raise PlaytypeError(f"{place}: this is not JSON ({error.msg}). Mend that line.")
         if len(self._text) - self._at >= limits.RECORD_BYTES:
