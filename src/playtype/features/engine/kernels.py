@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import Any, ClassVar
 
 import numpy as np
@@ -26,6 +27,9 @@ from playtype.program.ops import Node
 from playtype.program.python_printer import PythonPrinter, indented
 from playtype.program.schedule import step_code
 from playtype.program.stage import Slot, Stage, Update
+
+# Held to load a kernel, not to run it. ``cache`` alone lets every thread that misses load its own copy.
+_LOADING = Lock()
 
 
 @dataclass(frozen=True)
@@ -167,10 +171,10 @@ class Kernel:
         outputs: dict[Node, Floats] = {
             s.node: np.empty((s.size, runs.rows) if s.shape == "array" else runs.rows) for s in self.saved
         }
-        if self._compiled:
-            _compiled(self.source)(*map(_read_only, arguments), *outputs.values())
-        else:
-            _interpreted(self.source)(*(array.tolist() for array in arguments), *outputs.values())
+        with _LOADING:
+            kernel = _compiled(self.source) if self._compiled else _interpreted(self.source)
+        converted = [_read_only(array) if self._compiled else array.tolist() for array in arguments]
+        kernel(*converted, *outputs.values())
         return outputs
 
 

@@ -36,7 +36,7 @@ class Plan:
 
     def __call__(self, runs: Runs, column: Callable[[Node], Array], vocabulary: Vocabulary) -> Floats:
         """Returns a row for each output, and a column for each target."""
-        # Tables have a row for each code, so every text must have its code before the first is made.
+        # Every text gets its code first: tables have a row for each, and the kernels' threads may only read.
         columns = [[column(node) for node in kernel.inputs] for kernel in self.kernels]
         for text in self._literals:
             vocabulary.code(text)
