@@ -62,15 +62,15 @@ def played(new_player, script, held):
     return answers
 
 
-def run(engine, cases, folder, tool):
-    """Each case's answers from the engine."""
+def run(engine, cases, folder, tool, saved=""):
+    """Each case's answers from the engine. Until a script saves, ``saved`` is the state that it restores."""
     language, suffix, start = ENGINES[engine]
     sources = [
         next(iter(export(model.classifier, language, f"case{number}{suffix}").values()))
         for number, (model, _) in enumerate(cases)
     ]
     if language == "python":
-        return _python(sources, cases)
+        return _python(sources, cases, saved)
     lines = []
     for number, (source, (model, script)) in enumerate(zip(sources, cases, strict=True)):
         source = re.sub(r"(?m)^namespace [Pp]laytype\b", f"namespace case{number}", source)
@@ -78,6 +78,7 @@ def run(engine, cases, folder, tool):
         members = typed_members(model, source) if language in ("csharp", "cpp") else None
         lines += [f"case {number}", *(_line(step, members) for step in script)]
     (folder / "script.txt").write_text("\n".join(lines) + "\n")
+    (folder / "saved.txt").write_text(saved)
     shutil.copytree(HOSTS, folder, dirs_exist_ok=True)
     output = start(folder, tool, len(cases))
     return [[_answer(line.split()) for line in case.splitlines()] for case in output.split("case\n")[1:]]
@@ -163,8 +164,8 @@ def _answer(words):
     return Seen(label, score, words[3] == "1", session, segment, [int(word) for word in words[6:]])
 
 
-def _python(sources, cases):
-    answers, held = [], []
+def _python(sources, cases, saved):
+    answers, held = [], [saved]
     for source, (_, script) in zip(sources, cases, strict=True):
         module = {"__name__": "exported"}
         exec(compile(source, "exported", "exec"), module)

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from export import engines
 
 from playtype import PlaytypeError, Study, load_model
 from playtype.live.store import Store
@@ -37,6 +38,20 @@ def test_a_saved_stream_carries_on(folder, tmp_path):
         classify_stream(store, io.BytesIO((folder / "later.jsonl").read_bytes()), sink)
     last = json.loads(sink.getvalue().splitlines()[-1])
     assert [last["prediction"], last["score"], last["rules"]] == read(folder / "verdict.json")
+
+
+@pytest.mark.parametrize("folder", VERSIONS)
+@pytest.mark.parametrize("engine", engines.ENGINES)
+def test_a_player_saved_by_an_export_carries_on(engine, folder, tmp_path, tool):
+    """Each state was saved in a second session, after a revisit. The later events revisit its segments."""
+    later, verdicts = (
+        [json.loads(line) for line in (folder / "exports" / name).read_text().splitlines()]
+        for name in ("later.jsonl", "verdicts.jsonl")
+    )
+    saved = (folder / "exports" / f"{engines.ENGINES[engine][0]}.txt").read_text()
+    script = ["restore", "verdict", *later, "end"]
+    (answers,) = engines.run(engine, [(load_model(folder), script)], tmp_path, tool, saved)
+    assert answers == [engines.Seen(**verdict) for verdict in verdicts]
 
 
 @pytest.mark.parametrize("folder", VERSIONS)

@@ -39,7 +39,7 @@ static class Host
     {
         // A decimal comma, and a dotless i.
         CultureInfo.CurrentCulture = new CultureInfo("tr-TR");
-        string space = null, held = null;
+        string space = null, held = File.ReadAllText("saved.txt");
         object player = null;
         foreach (string line in File.ReadLines("script.txt"))
         {

@@ -86,6 +86,7 @@ void play(Fill fill) {
 #include "cases.hpp"
 
 int main() {
+    std::getline(std::ifstream("saved.txt"), held);
     std::string first;
     std::getline(script, first);
     play_cases();

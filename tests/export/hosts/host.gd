@@ -38,7 +38,9 @@ func play():
 	var file = File.new()
 	var classifier
 	var player
-	var held
+	if file.open("res://saved.txt", File.READ) != OK:
+		return
+	var held = file.get_as_text()
 	if file.open("res://script.txt", File.READ) != OK:
 		return
 	while not file.eof_reached():

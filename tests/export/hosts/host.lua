@@ -25,7 +25,8 @@ local function show(v)
   print("verdict", hex(v.label), score, provisional, hex(v.session), hex(v.segment), table.concat(v.rules, " "))
 end
 
-local Classifier, player, held
+local Classifier, player
+local held = io.open("saved.txt"):read("*a")
 for line in io.lines("script.txt") do
   local command, rest = line:match("^(%S*) ?(.*)$")
   if command == "case" then

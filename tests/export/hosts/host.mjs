@@ -15,7 +15,7 @@ function show(v) {
   if (v) console.log("verdict", hex(v.label), v.score, +v.provisional, hex(v.session), hex(v.segment), ...v.rules.map(String));
 }
 
-let Classifier, player, held;
+let Classifier, player, held = readFileSync("saved.txt", "utf8");
 for (const line of readFileSync("script.txt", "utf8").split("\n")) {
   const [command, ...words] = line.split(" ");
   if (command === "case") {
