@@ -21,6 +21,15 @@ HOSTS = Path(__file__).with_name("hosts")
 CPP_FLAGS = ["-std=c++17", "-fno-exceptions", "-fno-rtti", "-Werror", "-Wall", "-Wextra", "-Wpedantic"]
 CPP_FLAGS += ["-Wshadow", "-Wconversion", "-Wundef", "-D_GLIBCXX_ASSERTIONS"]
 GODOT_PROJECT = "config_version=4\n[debug]\ngdscript/warnings/treat_warnings_as_errors=true\n"
+# The header of each language's fold, and a statement that reports a call of it.
+FOLD_TRACES = {
+    "csharp": (r"static void Fold\(.*\s+\{", 'Console.WriteLine("fold");'),
+    "cpp": (r"inline void fold\(.*", 'std::puts("fold");'),
+    "javascript": (r"function fold\(.*", 'console.log("fold");'),
+    "gdscript": (r"func _fold\(.*", '\tprint("fold")'),
+    "lua": (r"local function fold\(.*", 'print("fold")'),
+    "python": (r"def fold\(.*", '    print("fold")'),
+}
 
 
 class Seen(NamedTuple):
@@ -62,13 +71,19 @@ def played(new_player, script, held):
     return answers
 
 
-def run(engine, cases, folder, tool, saved=""):
-    """Each case's answers from the engine. Until a script saves, ``saved`` is the state that it restores."""
+def run(engine, cases, folder, tool, saved="", trace_folds=False):
+    """Each case's answers from the engine. Until a script saves, ``saved`` is the state that it restores.
+
+    With ``trace_folds``, the answers also have the word ``fold`` for each time that a segment is folded.
+    """
     language, suffix, start = ENGINES[engine]
     sources = [
         next(iter(export(model.classifier, language, f"case{number}{suffix}").values()))
         for number, (model, _) in enumerate(cases)
     ]
+    if trace_folds:
+        header, statement = FOLD_TRACES[language]
+        sources = [re.sub(header, rf"\g<0>\n{statement}", source) for source in sources]
     if language == "python":
         return _python(sources, cases, saved)
     lines = []
@@ -167,9 +182,10 @@ def _answer(words):
 def _python(sources, cases, saved):
     answers, held = [], [saved]
     for source, (_, script) in zip(sources, cases, strict=True):
-        module = {"__name__": "exported"}
+        printed = []
+        module = {"__name__": "exported", "print": printed.append}
         exec(compile(source, "exported", "exec"), module)
-        answers.append(played(module["PlayerClassifier"], script, held))
+        answers.append(played(module["PlayerClassifier"], script, held) + printed)
     return answers
 
 

@@ -1,7 +1,9 @@
 """Walking a classifier's stages, for any game language.
 
 The result is records (``Inputs``, ``Clock``, ``Segment``, ``Totals``) and functions over them. A language's
-template sets these in a shell that keeps the session's segments in play order, as the live classifier does.
+template adds the session driver, which keeps a session's segments in play order. ``Player`` in
+``live/player.py`` describes it, and every template has the same steps under the same names: ``find``,
+``visit``, ``start_session``, ``refold`` and ``totals_after``.
 """
 
 from collections.abc import Iterable, Mapping

@@ -1,8 +1,7 @@
 """One player, classified while they play. Exported Python holds a copy, so this imports little."""
 
 import math
-from collections.abc import Mapping, Sequence
-from itertools import takewhile
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from playtype.common.errors import PlaytypeError
@@ -53,11 +52,16 @@ class Verdict:
         return reasons
 
     def _firing(self) -> tuple[dict[int, int], State]:
+        """Returns the first scope in which each firing rule fires, and each scope's tested values in turn."""
         if self._totals is self._code.UNPLAYED:
             return {}, ()
-        details, count = self._code.explain(self._totals), len(self._code.RULES)
-        flags = count * len(self._code.SCOPES)
-        return {n % count + 1: n // count for n in reversed(range(flags)) if details[n]}, details[flags:]
+        details, rule_count = self._code.explain(self._totals), len(self._code.RULES)
+        flag_count = rule_count * len(self._code.SCOPES)
+        scope_of: dict[int, int] = {}
+        for place in range(flag_count):
+            if details[place]:
+                scope_of.setdefault(place % rule_count + 1, place // rule_count)
+        return scope_of, details[flag_count:]
 
     def __repr__(self) -> str:
         shown = (f"{name}={getattr(self, name)!r}" for name in ("label", "score", "rules", "provisional"))
@@ -67,22 +71,24 @@ class Verdict:
 class Player:
     """Takes one player's events, in order and without repeats.
 
-    It keeps a few numbers for each segment of the current session, and one set of totals for all before.
+    A verdict folds the session's segments, in play order, into the totals of earlier sessions. A revisit
+    moves its segment to the end of that order. The totals from before each segment are kept, so that a
+    revisit refolds only the segments played since, and a verdict folds only the last.
     """
 
     def __init__(self, code: Any, state: Mapping[str, Any] | None = None) -> None:
         self._code = code
-        self._session: str | None = None
-        self._named: str | None = None
+        self._session: str | None = None  # of the last event, even if that was dropped
+        self._named: str | None = None  # the segment that the session's events last named
         self._session_is_new = True
         self._under_way = False
         self._clock: State = code.new_clock()
-        self._past: State = code.UNPLAYED
-        self._segments: dict[str | None, State] = {}
-        self._before: dict[str | None, State] = {}
-        self._current: str | None = None
+        self._past: State = code.UNPLAYED  # the totals of earlier sessions
         self._current_session: str | None = None
-        self._others: State = self._past
+        self._segments: list[State] = []  # of the current session, in play order
+        self._names: list[str | None] = []  # of each of those segments
+        self._totals_before: list[State] = []  # each of those segments
+        self._places: dict[str | None, int] = {}  # each segment's place in the order, by name
         if state is not None:
             self._restore(state)
 
@@ -98,23 +104,24 @@ class Player:
             raise _unreadable(code, event) from None
         session, segment = event.get("session"), event.get("segment")
         # Most events repeat the last one's names, which are clean already.
-        if session != self._session and (session := as_text(session)) != self._session:
-            self._session, self._named, self._session_is_new = session, None, True
+        if session != self._session:
+            session = as_text(session)
+            if session != self._session:
+                self._session, self._named, self._session_is_new = session, None, True
         if segment != self._named:
             segment = self._named = plain_name(as_text(segment)) or self._named
         if code.keep and not code.keep(values, segment):
             return None
-        segments, new_session = self._segments, self._session_is_new
-        gap, inside, ended = math.nan, True, None
+        place, gap, ended = self._find(segment), math.nan, None
         if code.tick:
-            new_segment = new_session or segment not in segments
-            self._clock, gap, inside = code.tick(self._clock, values, new_session, new_segment)
-        if not inside or new_session or segment != self._current:
-            ended = self.end_segment() if self._under_way else None
+            self._clock, gap, inside = code.tick(self._clock, values, self._session_is_new, place is None)
             if not inside:
-                return ended
-            self._visit(segment)
-        segments[segment] = code.step(segments[segment], values, segment, gap)
+                return self.end_segment() if self._under_way else None
+        if place != len(self._segments) - 1:
+            if self._under_way:
+                ended = self.end_segment()
+            self._visit(segment, place)
+        self._segments[-1] = code.step(self._segments[-1], values, segment, gap)
         self._under_way = True
         return ended
 
@@ -125,37 +132,53 @@ class Player:
 
     def verdict(self) -> Verdict:
         """Returns the verdict now, which is provisional while a segment is under way and its counts low."""
-        code, totals, segments, current = self._code, self._others, self._segments, self._current
-        if segments:
-            totals = code.fold(totals, segments[current], current, len(segments) == 1)
-        return Verdict(code, totals, self._under_way, self._current_session, current)
+        totals = self._totals_after(len(self._segments))
+        segment = self._names[-1] if self._names else None
+        return Verdict(self._code, totals, self._under_way, self._current_session, segment)
 
-    def _visit(self, segment: str | None) -> None:
-        if segment in self._segments and not self._session_is_new:
-            since = [*takewhile(lambda name: name != segment, reversed(self._segments))]
-            self._segments[segment] = self._segments.pop(segment)
-            self._refold(self._before[segment], since[::-1], segment)
-            return
-        self._others = self.verdict()._totals
+    def _find(self, name: str | None) -> int | None:
+        """Returns a segment's place in play order, or None if this session has not visited it."""
+        return None if self._session_is_new else self._places.get(name)
+
+    def _visit(self, name: str | None, place: int | None) -> None:
+        """Puts a segment last in play order."""
         if self._session_is_new:
-            self._past, self._session_is_new = self._others, False
-            self._current_session = self._session
-            self._segments.clear()
-            self._before.clear()
-        self._before[segment] = self._others
-        self._segments[segment], self._current = self._code.new_segment(), segment
+            self._start_session()
+        if place is None:
+            place = len(self._segments)
+            self._segments.append(self._code.new_segment())
+        else:
+            self._segments.append(self._segments.pop(place))
+            del self._names[place]
+        self._names.append(name)
+        self._refold(place)
 
-    def _refold(self, totals: State, others: Sequence[str | None], current: str | None) -> None:
-        """Adds the ``others`` to the totals from before them, since a revisit changes the play order."""
-        for name in others:
-            self._before[name] = totals
-            totals = self._code.fold(totals, self._segments[name], name, totals is self._past)
-        self._before[current] = self._others = totals
-        self._current = current
+    def _start_session(self) -> None:
+        self._past = self._totals_after(len(self._segments))
+        self._current_session = self._session
+        self._session_is_new = False
+        self._segments, self._names, self._places = [], [], {}
+
+    def _refold(self, first: int) -> None:
+        """Notes the place of each segment from ``first`` on, and the totals from before it."""
+        del self._totals_before[first:]
+        for place in range(first, len(self._segments)):
+            self._places[self._names[place]] = place
+            self._totals_before.append(self._totals_after(place))
+
+    def _totals_after(self, count: int) -> State:
+        """Returns the totals of earlier sessions and the first ``count`` segments, in one fold."""
+        if count == 0:
+            return self._past
+        last = count - 1
+        before, segment = self._totals_before[last], self._segments[last]
+        totals: State = self._code.fold(before, segment, self._names[last], last == 0)
+        return totals
 
     def state(self) -> dict[str, Any]:
         """Returns everything that is known of the player, as data that ``json`` can write."""
         slots = self._code.SLOTS
+        segments = zip(self._names, self._segments, strict=True)
         return {
             "format": STATE_FORMAT,
             "model": self._code.FINGERPRINT,
@@ -166,7 +189,7 @@ class Player:
             "under_way": self._under_way,
             "clock": _saved(slots["clock"], self._clock),
             "past": _saved(slots["totals"], self._past),
-            "segments": [[name, _saved(slots["segment"], state)] for name, state in self._segments.items()],
+            "segments": [[name, _saved(slots["segment"], state)] for name, state in segments],
         }
 
     def _restore(self, state: Mapping[str, Any]) -> None:
@@ -183,11 +206,11 @@ class Player:
             self._session_is_new, self._under_way = bool(state["session_is_new"]), bool(state["under_way"])
             self._clock = _restored(slots["clock"], state["clock"], self._clock)
             for name, saved in state["segments"]:
-                self._segments[name] = _restored(slots["segment"], saved, code.new_segment())
+                self._names.append(name)
+                self._segments.append(_restored(slots["segment"], saved, code.new_segment()))
             if self._segments:
                 self._past = _restored(slots["totals"], state["past"], self._past)
-            *others, current = self._segments or [None]
-            self._refold(self._past, others, current)
+            self._refold(0)
         except PlaytypeError:
             raise
         except (KeyError, TypeError, ValueError) as error:
@@ -204,20 +227,23 @@ def nested(event: Mapping[str, Any], path: str) -> Any:
 
 
 def _unreadable(code: Any, event: Mapping[str, Any]) -> PlaytypeError:
+    """Returns an error that names the field which ``code.read`` could not read."""
+    readers = {"number": as_number, "seconds": as_seconds, "text": as_text}
     for name, kind in code.FIELDS:
+        value = nested(event, name)
         try:
-            {"number": as_number, "seconds": as_seconds, "text": as_text}[kind](nested(event, name))
+            readers[kind](value)
         except ValueError:
-            return PlaytypeError(
-                f"The event's {name!r} is {nested(event, name)!r:.60}, which is not a number."
-            )
+            return PlaytypeError(f"The event's {name!r} is {value!r:.60}, which is not a number.")
     return PlaytypeError("The event holds a number that is too large.")
 
 
 def _saved(names: tuple[str, ...], state: State) -> dict[str, Any]:
     def plain(value: Any) -> Any:
-        if isinstance(value, list | set):
-            return [plain(item) for item in (sorted(value) if isinstance(value, set) else value)]
+        if isinstance(value, set):
+            value = sorted(value)
+        if isinstance(value, list):
+            return [plain(item) for item in value]
         return repr(value) if isinstance(value, float) and not math.isfinite(value) else value
 
     return dict(zip(names, map(plain, state), strict=True))
@@ -227,8 +253,8 @@ def _restored(names: tuple[str, ...], saved: Mapping[str, Any], fresh: State) ->
     def like_fresh(value: Any, initial: Any) -> Any:
         if isinstance(initial, list):
             return [like_fresh(item, start) for item, start in zip(value, initial, strict=True)]
-        return (
-            set(value) if isinstance(initial, set) else float(value) if isinstance(initial, float) else value
-        )
+        if isinstance(initial, set):
+            return set(value)
+        return float(value) if isinstance(initial, float) else value
 
     return tuple(like_fresh(saved[name], initial) for name, initial in zip(names, fresh, strict=True))
