@@ -122,7 +122,8 @@ def test_memory_does_not_grow_with_events_or_players():
     def many_players(players):
         store = Store(MODEL, None, capacity=20)
         for number in range(players):
-            store[str(number)].push(EVENTS[0])
+            with store.hold(str(number)) as player:
+                player.push(EVENTS[0])
         store.close()
         return store
 

@@ -1,14 +1,17 @@
 """Many players' live state: the recent ones in memory, and the rest in SQLite."""
 
+import itertools
 import json
 import sqlite3
+import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Protocol
 
 from playtype.common.errors import PlaytypeError
-from playtype.live.player import Player
+from playtype.live.player import Player, Verdict
 from playtype.model.file import ModelFile
 
 STORE_FORMAT = 1
@@ -23,15 +26,22 @@ class LiveModel(Protocol):
 
 
 class Store:
-    """Keeps players by name. With no file, idle players go to a temporary database that SQLite removes."""
+    """Keeps players by name, for any number of threads. Use a player only inside ``with store.hold(name)``.
+
+    With no file, idle players go to a temporary database that SQLite removes. The database has each name
+    as JSON, since SQLite refuses some text that JSON can carry.
+    """
 
     def __init__(self, model: LiveModel, file: Path | None, capacity: int = PLAYERS_IN_MEMORY) -> None:
-        self._model, self._capacity, self.durable = model, capacity, file is not None
-        self._recent: OrderedDict[str, Player] = OrderedDict()
+        self._model, self._capacity = model, capacity
+        self.durable = file is not None
+        self._lock = threading.RLock()  # guards the database, the collections below, and every player
+        self._recent: OrderedDict[str, Player] = OrderedDict()  # the longest idle first
         self._changed: set[str] = set()
+        self._held: list[str] = []
         model.player()  # A model that cannot run live is refused before any file is made.
         try:
-            self._database = sqlite3.connect(file or "", timeout=1)
+            self._database = sqlite3.connect(file or "", timeout=1, check_same_thread=False)
             self._prepare(str(file))
         except sqlite3.Error as error:
             raise PlaytypeError(f"Cannot keep the players' state in {file}: {error}.") from None
@@ -58,39 +68,82 @@ class Store:
         run("pragma synchronous = normal")
         run("create temporary table seen (id text primary key)")
 
-    def __getitem__(self, name: str) -> Player:
-        """Returns the player, who is assumed to change and so will be saved."""
-        key = json.dumps(name)  # SQLite refuses some text that JSON can carry.
-        if key in self._recent:
-            self._recent.move_to_end(key)
-        else:
-            if len(self._recent) >= self._capacity:
-                self._write(*self._recent.popitem(last=False))
-            self._recent[key] = self._read(key)
-            self._database.execute("insert or ignore into seen values (?)", [key])
-        self._changed.add(key)
-        return self._recent[key]
+    def hold(self, name: str) -> AbstractContextManager[Player]:
+        """Lends a player, new if need be, for the length of a ``with`` block, and saves what changes in it.
 
-    def seen(self) -> Iterator[tuple[str, Player]]:
-        """Yields everyone who has been asked for since the store was opened, in order of arrival."""
-        for (key,) in self._database.execute("select id from seen order by rowid"):
-            yield json.loads(key), self._recent.get(key) or self._read(key)
+        Other threads wait for the block to end, so keep it short. Verdicts stay valid after it.
+        """
+        return _Hold(self, name)
 
-    def _read(self, key: str) -> Player:
-        row = self._database.execute("select state from players where id = ?", [key]).fetchone()
-        return self._model.player(json.loads(row[0]) if row else None)
-
-    def _write(self, key: str, player: Player) -> None:
-        if key in self._changed:
-            self._changed.remove(key)
-            self._database.execute("replace into players values (?, ?)", [key, json.dumps(player.state())])
+    def verdicts(self) -> Iterator[tuple[str, Verdict]]:
+        """Yields everyone who has been held since the store was opened, in order, with their verdict now."""
+        for row_id in itertools.count(1):
+            with self._lock:
+                row = self._database.execute("select id from seen where rowid = ?", [row_id]).fetchone()
+                if row is None:
+                    return
+                name = json.loads(row[0])
+                verdict = (self._recent.get(name) or self._read(name)).verdict()
+            yield name, verdict
 
     def commit(self) -> None:
         """Saves every change, so that with a file it survives a kill."""
-        if self.durable:
-            for key in list(self._changed):
-                self._write(key, self._recent[key])
-        self._database.commit()
+        with self._lock:
+            if self.durable:
+                for name in self._changed.union(self._held):
+                    self._write(name)
+            self._database.commit()
 
     def close(self) -> None:
-        self._database.close()
+        with self._lock:
+            self._database.close()
+
+    def _acquire(self, name: str) -> Player:
+        self._lock.acquire()
+        try:
+            if name in self._recent:
+                self._recent.move_to_end(name)
+            else:
+                self._load(name)
+        except BaseException:
+            self._lock.release()
+            raise
+        self._held.append(name)
+        return self._recent[name]
+
+    def _release(self, name: str) -> None:
+        self._held.remove(name)
+        self._changed.add(name)
+        self._lock.release()
+
+    def _load(self, name: str) -> None:
+        """Brings a player into memory. Idle ones make room, unless a held player might be among them."""
+        while len(self._recent) >= self._capacity and not self._held:
+            idle = next(iter(self._recent))
+            if idle in self._changed:
+                self._write(idle)
+            del self._recent[idle]
+        self._recent[name] = self._read(name)
+        self._database.execute("insert or ignore into seen values (?)", [json.dumps(name)])
+
+    def _read(self, name: str) -> Player:
+        row = self._database.execute("select state from players where id = ?", [json.dumps(name)]).fetchone()
+        return self._model.player(json.loads(row[0]) if row else None)
+
+    def _write(self, name: str) -> None:
+        state = json.dumps(self._recent[name].state())
+        self._database.execute("replace into players values (?, ?)", [json.dumps(name), state])
+        self._changed.discard(name)
+
+
+class _Hold:
+    """A class, since the stream holds a player for every line and ``contextmanager`` would slow it."""
+
+    def __init__(self, store: Store, name: str) -> None:
+        self._store, self._name = store, name
+
+    def __enter__(self) -> Player:
+        return self._store._acquire(self._name)
+
+    def __exit__(self, *error: object) -> None:
+        self._store._release(self._name)

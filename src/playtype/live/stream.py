@@ -35,15 +35,15 @@ def classify_stream(store: Store, source: BufferedIOBase, sink: TextIO) -> int:
             store.commit()
             sink.writelines(answers)
             sink.flush()
-        for name, player in store.seen():
-            verdict = player.verdict()
+        for name, verdict in store.verdicts():
             if verdict.provisional:
                 # With saved state the segment may go on in the next run, so it has not ended.
-                sink.write(_line(name, verdict if store.durable else player.end_segment()))
+                verdict.provisional = store.durable
+                sink.write(_line(name, verdict))
     except sqlite3.Error as error:
         raise PlaytypeError(f"Cannot save the players' state after line {number}: {error}.") from None
     sink.flush()
-    if skipped and not any(store.seen()):
+    if skipped and not any(store.verdicts()):
         raise PlaytypeError("No line could be used. The stream needs one JSON object on each line.")
     return skipped
 
@@ -74,10 +74,10 @@ def _answers(store: Store, line: bytes) -> list[str]:
     ends, is_event = event.get("end_segment") is True, as_text(event.get("event")) is not None
     if not (ends or is_event):
         raise PlaytypeError('it has neither an "event" nor "end_segment": true.')
-    player = store[name]
-    verdicts = [player.push(event) if is_event else None]
-    if ends and player.verdict().provisional:
-        verdicts.append(player.end_segment())
+    with store.hold(name) as player:
+        verdicts = [player.push(event) if is_event else None]
+        if ends and player.verdict().provisional:
+            verdicts.append(player.end_segment())
     return [_line(name, verdict) for verdict in verdicts if verdict]
 
 
