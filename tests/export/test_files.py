@@ -32,6 +32,13 @@ def test_what_the_rules_do_not_need_is_left_out(language):
     assert not re.search(r"(?i)ammunition|untested|clock|keep\(|like\(|least\(", main_file(MODEL, language))
 
 
+@pytest.mark.parametrize("name", ["jumped", "test1", "value2"])
+def test_a_field_keeps_its_name_even_if_that_looks_generated(name):
+    features = {"jumps": f"count_if({name})"}
+    model = cases.model_of(features, [[("jumps", ">", 2.0)]], fields={name: "event = 'jump'"})
+    assert f'local {name} = e.event == "jump"' in main_file(model, "lua")
+
+
 @pytest.mark.parametrize(
     ("given", "names"),
     [(None, ["player_classifier.mjs", "player_classifier.d.mts"]), ("types.js", ["types.js", "types.d.ts"])],

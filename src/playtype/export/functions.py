@@ -1,6 +1,5 @@
 """Printing a stage's straight-line code as the body of a function."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -17,7 +16,7 @@ class Function:
 
     def __init__(self, language: Language, places: Mapping[Node, str]) -> None:
         self.lines: list[str] = []
-        self.notes: defaultdict[str, list[str]] = defaultdict(list)  # comments that wait for a named local
+        self.notes: defaultdict[Node, list[str]] = defaultdict(list)  # comments that wait for a node's local
         self._language = language
         language.places = dict(places)
         self._read: set[str] = set()
@@ -34,9 +33,8 @@ class Function:
         """Joins those parameters, or arguments, that the body uses. Compilers warn of the others."""
         return ", ".join(text for name, text in parameters.items() if name in self._read)
 
-    def let(self, local: Node, value: Node) -> None:
-        numbered = local.op == "local" and re.fullmatch(r"(test|value)\d+", local.value)
-        name = self._names.of(self._locals, (numbered and _describe(value)) or local.value)
+    def let(self, local: Node, value: Node, description: str | None = None) -> None:
+        name = self._names.of(self._locals, description or local.value)
         self.lines += self._language.let(local, name, self._printed(value), self._locals)
         self._locals += 1
 
@@ -46,13 +44,13 @@ class Function:
     def outputs(self, stage: Stage) -> dict[str, Node]:
         """Declares the locals that a stage's outputs need, and returns the outputs in terms of them."""
         code = output_code(stage)
-        self._declare(code)
+        self._declare(code, stage)
         return code.results
 
     def step(self, stage: Stage) -> None:
         """Adds the statements that update a stage's state."""
         code = step_code(stage)
-        self._declare(code)
+        self._declare(code, stage)
         if code.lets:
             self.lines.append("")
         for test, updates in code.groups:
@@ -69,10 +67,13 @@ class Function:
         self._note_reads([node])
         return self._language.expression(node)
 
-    def _declare(self, code: Code) -> None:
+    def _declare(self, code: Code, stage: Stage) -> None:
+        """Declares the code's locals. One that the study does not name is named for its value if possible."""
+        originals: dict[Node, Node] = {}
         for local, value in code.lets:
-            self.comment(*self.notes.pop(local.value, []))
-            self.let(local, value)
+            original = originals[local] = _expand(value, originals)
+            self.comment(*self.notes.pop(original, []))
+            self.let(local, value, None if original in stage.names else _describe(value))
 
     def _note_reads(self, roots: Iterable[Node]) -> None:
         places = self._language.places
@@ -83,6 +84,11 @@ class Function:
 def effective(stage: Stage) -> Stage:
     """Returns the stage without the updates that can never happen, which compilers warn of."""
     return replace(stage, updates=tuple(update for update in stage.updates if update.when is not ops.FALSE))
+
+
+def _expand(value: Node, originals: Mapping[Node, Node]) -> Node:
+    """Returns the stage's own node for a value, by putting back the nodes that its locals stand for."""
+    return originals.get(value) or ops.with_args(value, tuple(_expand(arg, originals) for arg in value.args))
 
 
 def _describe(value: Node) -> str | None:

@@ -187,10 +187,10 @@ class _Generator:
     def _judge_function(self) -> Function:
         """Prints the function that tests the rules, notes those that fire, and counts their votes."""
         function = Function(self._language, _places(self._records["totals"], "totals"))
-        notes, names = rule_notes(self._classifier.file), self._verdict.names
+        notes = rule_notes(self._classifier.file)
         tests = next(iter(self._classifier.fired.values()))
         for note, test in zip(notes, tests, strict=True):
-            function.notes[names[test]].append(note)
+            function.notes[test].append(note)
         # Asking for the rules first keeps them together, ahead of the votes.
         order = [*(f"rule {number}" for number in range(1, len(notes) + 1)), "label", "score"]
         ordered = self._verdict.giving({name: self._verdict.outputs[name] for name in order})
