@@ -86,9 +86,9 @@ class Player:
         self._past: State = code.UNPLAYED  # the totals of earlier sessions
         self._current_session: str | None = None
         self._segments: list[State] = []  # of the current session, in play order
-        self._names: list[str | None] = []  # of each of those segments
-        self._totals_before: list[State] = []  # each of those segments
-        self._places: dict[str | None, int] = {}  # each segment's place in the order, by name
+        self._names: list[str | None] = []  # the name of each
+        self._totals_before: list[State] = []  # the totals from before each
+        self._places: dict[str | None, int] = {}  # the place of each, by name
         if state is not None:
             self._restore(state)
 
