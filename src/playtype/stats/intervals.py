@@ -15,7 +15,10 @@ class Score(TypedDict):
 
 
 def wilson(right: float, total: float) -> tuple[float, float]:
-    """Returns the Wilson 95% interval of a proportion; 0 to 1 when there are no cases."""
+    """Returns the Wilson 95% interval of a proportion; 0 to 1 when there are no cases.
+
+    The counts may be fractional, which SciPy's ``binomtest`` refuses.
+    """
     if total <= 0:
         return 0.0, 1.0
     half = Z * math.sqrt(right * (total - right) / total + Z * Z / 4)

@@ -33,14 +33,12 @@ def nominal_test(table: Ints, seed: int = 0) -> Significance:
     table = table[table.any(axis=1)][:, table.any(axis=0)]
     if min(table.shape) < 2:
         return Significance()
-    statistic, p, _, expected = stats.chi2_contingency(table, correction=False)
-    effect = float(np.sqrt(statistic / (table.sum() * (min(table.shape) - 1))))
-    if expected.min() >= _LEAST_EXPECTED:
-        return Significance("chi-square", float(statistic), float(p), effect)
-    drawn = stats.random_table(table.sum(axis=1), table.sum(axis=0)).rvs(_RANDOM_TABLES, random_state=seed)
-    as_extreme = (np.square(drawn - expected) / expected).sum(axis=(1, 2)) >= statistic - 1e-9
-    p = float(as_extreme.sum() + 1) / (_RANDOM_TABLES + 1)
-    return Significance("exact (Monte Carlo)", float(statistic), p, effect)
+    name, method = "chi-square", None
+    if stats.contingency.expected_freq(table).min() < _LEAST_EXPECTED:
+        name, method = "exact (Monte Carlo)", stats.MonteCarloMethod(n_resamples=_RANDOM_TABLES, rng=seed)
+    found = stats.chi2_contingency(table, correction=False, method=method)
+    cramers_v = stats.contingency.association(table, method="cramer")
+    return Significance(name, float(found.statistic), float(found.pvalue), cramers_v)
 
 
 def numeric_test(values: Floats, labels: Ints) -> Significance:
