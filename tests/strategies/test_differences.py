@@ -44,6 +44,14 @@ def test_the_papers_salaries():
     ]
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_pair_is_tested_unless_both_are_constant():
+    values = pd.Series(np.concatenate([np.full(22, 0.1), np.full(21, 0.1), np.arange(24)]), name="dose")
+    pairs = paper_pairs(values)
+    assert list(pairs) == [("one", "three"), ("two", "three")]
+    assert pairs["one", "three"]["df"] == pytest.approx(23)
+
+
 def test_the_papers_genders():
     gender = pd.Series(
         np.repeat(["m", "f", None, "m", "f", "m", "f"], [5, 14, 3, 13, 8, 11, 13]), name="gender"
@@ -73,6 +81,11 @@ def test_small_tables_get_an_exact_test():
     found = nominal_test(table)
     assert found.test.startswith("exact")
     assert found.p == pytest.approx(stats.fisher_exact(table).pvalue, abs=0.003)
+
+
+def test_the_exact_test_follows_its_seed():
+    table = np.array([[4, 2, 1], [2, 3, 5]])
+    assert nominal_test(table, seed=1) == nominal_test(table, seed=1) != nominal_test(table, seed=2)
 
 
 def test_small_cells_cannot_be_read_or_worked_out():

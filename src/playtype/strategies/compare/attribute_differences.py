@@ -9,7 +9,14 @@ from scipy import stats
 from playtype.common.arrays import Floats, Ints
 from playtype.common.text import number, percent
 from playtype.stats.corrections import holm
-from playtype.stats.significance import ALPHA, contingency_table, nominal_test, numeric_test, ordinal_test
+from playtype.stats.significance import (
+    ALPHA,
+    constants_allowed,
+    contingency_table,
+    nominal_test,
+    numeric_test,
+    ordinal_test,
+)
 from playtype.stats.small_cells import count_if_shown, in_large_groups, pool_rare_levels, suppress_small_cells
 from playtype.strategies.summary import Comparison, PairTest
 from playtype.study.schema import AttributeKind, Method
@@ -22,14 +29,12 @@ def paper_tests(codes: Floats, labels: Ints, names: list[str]) -> list[PairTest]
     pairs = []
     for first, second in combinations(np.unique(labels), 2):
         one, other = codes[labels == first], codes[labels == second]
-        errors = np.array([one.var(ddof=1) / len(one), other.var(ddof=1) / len(other)])
-        if errors.any():
-            t = float((one.mean() - other.mean()) / np.sqrt(errors.sum()))
-            df = float(errors.sum() ** 2 / (np.square(errors) / [len(one) - 1, len(other) - 1]).sum())
-            p = float(stats.t.sf(abs(t), df))
-            pairs.append(
-                PairTest(first=names[first], second=names[second], t=t, df=df, p=p, significant=p < ALPHA)
-            )
+        if np.ptp(one) or np.ptp(other):
+            with constants_allowed():
+                welch = stats.ttest_ind(one, other, equal_var=False)
+            t, df, p = float(welch.statistic), float(welch.df), float(welch.pvalue) / 2
+            pair = PairTest(first=names[first], second=names[second], t=t, df=df, p=p, significant=p < ALPHA)
+            pairs.append(pair)
     return pairs
 
 
