@@ -19,6 +19,7 @@ missing: SQL's third truth value is compiled away. Every back end gives each ope
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any, Literal
 from weakref import WeakValueDictionary
 
@@ -39,13 +40,15 @@ class Node:
 
 
 _nodes: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
+_making = Lock()
 
 
 def make(op: str, type: Type, args: tuple[Node, ...] = (), value: Any = None, sure: bool = False) -> Node:
     key = (op, type, args, value, sure)
     node = _nodes.get(key)
     if node is None:
-        node = _nodes[key] = Node(*key)
+        with _making:  # Two threads must not each make their own.
+            node = _nodes.setdefault(key, Node(*key))
     return node
 
 
