@@ -54,13 +54,13 @@ def serve(
     protocol = Protocol(practice_games=practice_games, test_games=test_games, min_levels=min_levels)
     judged_by = load_maze_model(model) if model else None
     with server.listen(host, port) as listener:
-        store = None if free_play else StudyFolder(output)
+        folder = None if free_play else StudyFolder(output)
         say(f"The test bed is at {server.address(listener)} (Ctrl+C stops it).")
-        if store:
-            say(f"Participants first read {store.briefing_path}: put your own study's details in it.")
-            say(f"At any time, run: playtype analyze {shlex.quote(str(store.study_path))}")
+        if folder is not None:
+            say(f"Participants first read {folder.briefing_path}: put your own study's details in it.")
+            say(f"At any time, run: playtype analyze {shlex.quote(str(folder.study_path))}")
         sys.stdout.flush()
-        server.run(Lab(store, protocol, judged_by, seed), listener)
+        server.run(Lab(folder, protocol, judged_by, seed), listener)
 
 
 @app.command()
