@@ -7,16 +7,11 @@ import pandas as pd
 import pyarrow as pa
 
 from playtype.events.field_paths import folded
+from playtype.events.identifiers import LARGEST_MEASUREMENT, is_date, is_id, is_personal
 from playtype.logs import casts
 from playtype.logs.formats.header import is_unnamed
 from playtype.study.schema import AttributeKind
 
-_PERSONAL = re.compile(
-    r"id|(response|user|player|student|participant|session|prolific|worker)p?id|.*e?mail(address)?|.*ipaddress|ip"
-    r"|(recipient)?(first|last|full|sur|user|nick|player|student|participant|)name|.*phone(number)?"
-    r"|(location)?(latitude|longitude)|externalreference|.*address|post(al)?code|zip(code)?"
-)
-_DATES = re.compile(r"(start|end|recorded|birth|submit)?date(time|ofbirth)?|dob|timestamp")
 _CODES = re.compile(
     r".*(gender|sex|group|condition|cohort|class|school|country|ethnicity|race|region|team|arm)(code)?"
 )
@@ -50,9 +45,9 @@ def guess_kind(cells: pd.Series) -> tuple[AttributeKind | None, str]:
     distinct = given.nunique()
     if distinct < 2:
         return None, "the same for everyone" if distinct else "empty"
-    if _PERSONAL.fullmatch(folded(name)) or is_unnamed(name):
+    if is_personal(name) or is_unnamed(name):
         return None, "an id or personal detail"
-    if _DATES.fullmatch(folded(name)) or given.str.match(r"\d+[-/.]\d+[-/.]\d+").mean() > 0.5:
+    if is_date(name) or given.str.match(r"\d+[-/.]\d+[-/.]\d+").mean() > 0.5:
         return None, "a date"
     numbers, words = numbers_of(given)
     if len(words) <= STRAY_WORD_SHARE * len(given) and (words.empty or numbers.nunique() > _MAX_STEPS):
@@ -66,7 +61,7 @@ def guess_kind(cells: pd.Series) -> tuple[AttributeKind | None, str]:
 
 def _number_kind(name: str, numbers: pd.Series) -> tuple[AttributeKind | None, str]:
     whole, distinct = bool((numbers % 1 == 0).all()), numbers.nunique()
-    if whole and numbers.is_unique and (numbers.min() > 1e8 or re.search(r"(_id|[a-z]I[dD]| ID)$", name)):
+    if whole and numbers.is_unique and (numbers.min() > LARGEST_MEASUREMENT or is_id(name)):
         return None, "an id or personal detail"
     if whole and (distinct == 2 or (_CODES.fullmatch(folded(name)) and distinct <= _MAX_CATEGORIES)):
         return "nominal", ""

@@ -1,6 +1,5 @@
 """A ready table with one row for each player, in place of logs."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +11,13 @@ from playtype.common.errors import PlaytypeError
 from playtype.common.progress import logger
 from playtype.events.column_names import candidates
 from playtype.events.field_paths import find, folded, listing, no_such
+from playtype.events.identifiers import is_row_id
 from playtype.logs import casts
 from playtype.logs.formats.header import is_unnamed
 from playtype.players.attributes import STRAY_WORD_SHARE
 from playtype.players.sheets import describe, read_columns
 
 _MIN_DISTINCT_SHARE = 0.8  # of a column named like an id, for its repeats to be faults that need a warning
-_ID_NAMES = re.compile(r"id|(sess|session|persistentsession|response|case|row|record)id")
 
 
 def read_table(source: Path | Any, id: str | None = None) -> pd.DataFrame:
@@ -46,7 +45,7 @@ def _index(columns: dict[str, pa.Array], id: str | None, where: str) -> pd.Index
     if id and not find(id, columns):
         raise PlaytypeError(f"{where} has no column {id!r} for the players' ids.{no_such(id, columns)}")
     # In a table of players, "student" and "subject" may well be attributes: an id does not repeat.
-    usual = [*candidates("player", columns), *(name for name in columns if _ID_NAMES.fullmatch(folded(name)))]
+    usual = dict.fromkeys([*candidates("player", columns), *filter(is_row_id, columns)])
     for name in [find(id, columns) or id] if id else usual:
         ids = pd.Index(casts.texts(columns[name], casts.as_id).to_pandas(), name=name)
         if ids.is_unique and not ids.hasnans:
