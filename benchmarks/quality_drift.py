@@ -15,11 +15,12 @@ from harness import SHARED
 
 from playtype.analysis.drift.detection import detect_drift
 from playtype.analysis.drift.training_folder import Training
+from playtype.features.table_votes import fires, winners
 from playtype.features.tables import FeatureInfo
 from playtype.model.classifier import compile_model
 from playtype.model.file import ModelFile
-from playtype.rules.learn import NoRules, learn
-from playtype.rules.matching import class_scores, fires, winners
+from playtype.rules.eligibility import NoRules
+from playtype.rules.learn import learn
 
 TABLES = SHARED / "data/tables"
 REASONS = (("speed",), ("jumps", "aim"), ("hints",))
@@ -57,7 +58,7 @@ class Trained:
 
     def verdicts(self, table):
         names = np.array([*self.rules.classes, "undecided"])
-        return pd.Series(names[winners(class_scores(self.rules, table))], table.index)
+        return pd.Series(names[winners(self.rules, table)], table.index)
 
     def drift(self, table, labels):
         values = table[self.rules.features]

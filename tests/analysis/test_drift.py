@@ -12,7 +12,7 @@ from playtype import PlaytypeError, Study, load_model, validate
 from playtype.analysis.drift.detection import detect_drift
 from playtype.analysis.drift.shifts import measure_shift
 from playtype.analysis.drift.training_folder import Training
-from playtype.rules.matching import fires
+from playtype.features.table_votes import fires
 
 THREE_RULES = model(
     rule("C", "a > 0.8"), rule("C", "b > 0.8"), rule("Not C", "a <= 0.8", "b <= 0.8", "c <= 1")

@@ -11,6 +11,7 @@ import pytest
 
 from playtype import Study
 from playtype.features.engine import kernels, runner
+from playtype.program import ops
 
 LOG = pd.DataFrame({"player": list("aabbb"), "event": ["hit", "miss", "hit", "hit", "miss"], "x": range(5)})
 # The averages share a kernel, within a study and between studies.
@@ -74,3 +75,15 @@ def test_kernels_run_at_the_same_time(monkeypatch):
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(Study.features, [new_study({"total": "sum(x)"}) for _ in range(2)])
     assert first["total"].tolist() == second["total"].tolist() == [1, 9]
+
+
+def test_threads_that_build_one_expression_get_the_same_nodes(frequent_switches):
+    start = Barrier(4, timeout=TIMEOUT_SECONDS)
+
+    def build(_):
+        start.wait()
+        return [ops.call("add", ops.input_("raced"), ops.const(n + 0.5)) for n in range(10_000)]
+
+    with ThreadPoolExecutor(4) as pool:
+        first, *others = pool.map(build, range(4))
+    assert all(nodes == first for nodes in others)

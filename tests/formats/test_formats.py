@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from export import engines
 
-from playtype import PlaytypeError, Study, load_model
+from playtype import PlaytypeError, Study, load_model, validate
 from playtype.live.store import Store
 from playtype.live.stream import classify_stream
 from playtype.model.file import FORMAT
@@ -57,6 +57,23 @@ def test_a_player_saved_by_an_export_carries_on(engine, folder, tmp_path, tool):
 @pytest.mark.parametrize("folder", VERSIONS)
 def test_a_study_file_opens(folder):
     assert len(Study.load(folder / "study.toml")._inputs.settings.categories) == 7
+
+
+@pytest.mark.parametrize("folder", VERSIONS)
+def test_an_output_folder_still_serves_for_validation(folder):
+    """It was written from the simulated players in events.csv, and from their types."""
+    study = Study.from_files(folder / "events.csv", players=folder / "output/players.csv", label="label")
+    found = validate(folder / "output", study, training=folder / "output").summary
+    assert found["input"]["trained_on"] == found["drift"]["training_players"] == 24
+    assert found["drift"]["verdicts"]["distance"] == 0
+    assert not found["drift"]["found"]
+
+
+def test_a_newer_output_folder_is_refused(tmp_path):
+    output = shutil.copytree(VERSIONS[-1] / "output", tmp_path / "output")
+    (output / "results.json").write_text(json.dumps(read(output / "results.json") | {"format": 99}))
+    with pytest.raises(PlaytypeError, match="newer playtype"):
+        validate(output, Study.from_files(VERSIONS[-1] / "events.csv"), training=output)
 
 
 def changed(path, value):

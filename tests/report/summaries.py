@@ -267,11 +267,7 @@ def _read(word):
 def analysis(k=3, word=plain, *, labelled=True, simulated=False, each=30, unit=1.0):
     """With ``k`` 1 there is no result at all."""
     found = strategies(k, word, each, unit)
-    classes = (
-        [word("Calm"), word("Bold")]
-        if labelled
-        else sorted((s["name"] for s in found["strategies"]), reverse=True)
-    )
+    classes = [word("Calm"), word("Bold")] if labelled else [s["name"] for s in found["strategies"]]
     summary = {
         "playtype": "0.1.0",
         "title": word("A study"),
@@ -290,6 +286,7 @@ def analysis(k=3, word=plain, *, labelled=True, simulated=False, each=30, unit=1
         "strategies": found,
         "rules": None,
         "no_rules": "There is no label.",
+        **dict.fromkeys(("hypotheses", "game_length", "trends", "type_changes")),
         "run": {
             "choices": {"method": "default", "k": None, "seed": 0},
             "study": {"categories": {word("photo"): [word("Photo*")]}},

@@ -135,7 +135,7 @@ def test_bars_are_drawn_to_scale():
 
 def test_a_strategy_keeps_its_colour_and_number_in_the_rules_too():
     summary = analysis(10, labelled=False)
-    assert summary["rules"]["classes"][0] == "Way 9"
+    summary["rules"]["classes"].reverse()
     page, marks = page_of(summary), set()
     for group in page.xpath("//span[@class='group'][starts-with(span[2], 'Way')]"):
         marks.add((group[1].text, group[0].text, re.search("#\\w+", group[0].get("style"))[0]))
@@ -148,13 +148,13 @@ def test_a_strategy_keeps_its_colour_and_number_in_the_rules_too():
 
 def test_strategies_in_the_confusion_table_and_tree_go_by_number_with_their_own_counts():
     summary = analysis(3, labelled=False)
-    summary["rules"] |= {"confusion": [[1, 2, 3], [4, 5, 6], [7, 8, 9]], "undecided": [0, 0, 6]}
+    summary["rules"] |= {"confusion": [[1, 2, 3], [4, 5, 6], [7, 8, 9]], "undecided": [4, 0, 0]}
     figures = analysis_figures(summary)
     assert rows_of(figures["confusion.csv"])[:2] == [
         ["Really", "Way 0", "Way 1", "Way 2", "Undecided", "Right"],
-        ["Way 0", "9", "8", "7", "6", "0.3"],
+        ["Way 0", "1", "2", "3", "4", "0.1"],
     ]
-    assert "3 / 3 / 12.5" in figures["tree.svg"]
+    assert "12.5 / 3 / 3" in figures["tree.svg"]
 
 
 def test_a_huge_study_gives_a_small_page():

@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 from playtype import RuleSetClassifier
+from playtype.features.table_votes import class_scores, fires, winners
 from playtype.model.rule_set import Condition, Rule, RuleSet
+from playtype.model.votes import TIE
 from playtype.rules.conditions import shortest_between
 from playtype.rules.default.weights import Regression
-from playtype.rules.matching import UNDECIDED, class_scores, fires, winners
 from playtype.rules.samples import count_conditions
 
 
@@ -121,7 +122,7 @@ def test_printed_rules_run_as_sql_select_the_models_players(seed, limit):
         assert rule.confidence == pytest.approx(np.mean(labels[chosen] == int(rule.label)))
         assert 0 < rule.weight == round(rule.weight, 2)
         scores[chosen, int(rule.label)] += rule.weight
-    np.testing.assert_array_equal(model.predict(table), winners(scores))
+    np.testing.assert_array_equal(model.predict(table), scores.argmax(axis=1))
 
 
 def test_the_vote_subtracts_rules_against_and_leaves_ties_undecided():
@@ -134,6 +135,6 @@ def test_the_vote_subtracts_rules_against_and_leaves_ties_undecided():
         rules=(rule("a", ">"), rule("b", "<=", True), rule("a", "<=", True)),
         start=(0, 0, 0),
     )
-    scores = class_scores(rule_set, pd.DataFrame({"x": [2, 1, np.nan]}))
-    assert scores.tolist() == [[1, 0, 0], [-1, -1, 0], [0, 0, 0]]
-    assert winners(scores).tolist() == [0, 2, UNDECIDED]
+    table = pd.DataFrame({"x": [2, 1, np.nan]})
+    assert class_scores(rule_set, table).tolist() == [[1, 0, 0], [-1, -1, 0], [0, 0, 0]]
+    assert winners(rule_set, table).tolist() == [0, 2, TIE]

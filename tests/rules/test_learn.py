@@ -6,10 +6,10 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 
+from playtype.features.table_votes import fires
 from playtype.features.tables import FeatureInfo
-from playtype.rules.eligibility import select_eligible
-from playtype.rules.learn import NoRules, learn
-from playtype.rules.matching import fires
+from playtype.rules.eligibility import NoRules, select_eligible
+from playtype.rules.learn import learn
 from playtype.stats.intervals import balanced_accuracy, wilson
 
 

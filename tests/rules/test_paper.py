@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from playtype import C50Classifier
+from playtype.features.table_votes import fires
 from playtype.learners.coding import Coding
 from playtype.model.rule_set import Condition, Rule
-from playtype.rules.matching import fires
 from playtype.rules.paper.tree_rules import best_rules, paper_rules, paths, rule_rank, tree_rank
 from playtype.rules.samples import Sample, count_conditions
 

@@ -1,8 +1,6 @@
 """The analyses that go with a model: hypotheses, game length, trends and changes of type."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -10,9 +8,10 @@ from playtype.analysis.hypothesis_tests import check_hypotheses, judge_hypothese
 from playtype.analysis.over_time.game_length import measure_game_length
 from playtype.analysis.over_time.trends import find_trends
 from playtype.analysis.over_time.type_changes import changed_players, count_type_changes, judge_quarters
-from playtype.analysis.play import Play, features_of, player_values
+from playtype.analysis.play import Play, features_of, player_values, verdict_type
 from playtype.analysis.summary import Overview
 from playtype.common.text import listed
+from playtype.features.account import Account
 from playtype.features.tables import FeatureTables
 from playtype.model.classifier import Classifier, compile_model
 from playtype.study.schema import StudySettings
@@ -28,7 +27,7 @@ def overview(
     labels: pd.Series | None,
     model: Classifier | None,
     settings: StudySettings,
-    account: Mapping[str, Any],
+    account: Account,
     given: pd.DataFrame | None = None,
     *,
     discovered: bool = False,
@@ -47,8 +46,12 @@ def overview(
     if tables.segments is None:
         return found
     play = _play(tables, model, given)
-    labels = None if labels is None else labels.reindex(play.players).astype(object)
+    labels = None if labels is None else labels.reindex(play.players)
     predictions = play.verdicts(model)["prediction"] if model else None
+    if (
+        model and predictions is not None and discovered
+    ):  # They go in the strategies' order, as the labels do.
+        predictions = predictions.astype(verdict_type(model))
     windowed = account.get("window_covers_all_play") is not None
     found["game_length"] = measure_game_length(play, labels, predictions, discovered, windowed)
     if model is None or not _can_change(model):
@@ -83,7 +86,9 @@ def changed_types(
     quarters = pd.DataFrame()
     if tables.segments is not None and _can_change(model):
         quarters = judge_quarters(*_hold_cumulative(tables, _play(tables, model, given), model))
-    return (quarters if quarters.empty else changed_players(quarters)).reindex(tables.players.index)
+    return (quarters if quarters.empty else changed_players(quarters).astype("str")).reindex(
+        tables.players.index
+    )
 
 
 def _play(tables: FeatureTables, model: Classifier | None, given: pd.DataFrame | None) -> Play:
@@ -107,4 +112,4 @@ def _hold_cumulative(tables: FeatureTables, play: Play, model: Classifier) -> tu
     held = held.reindex(play.players).reset_index(drop=True)
     given = pd.concat([play.given.drop(columns=held.columns, errors="ignore"), held], axis=1)
     columns = model.file.columns | dict.fromkeys(held, "number")
-    return replace(play, given=given), compile_model(model.file.model_copy(update={"columns": columns}))
+    return replace(play, given=given), compile_model(model.file.replace(columns=columns))

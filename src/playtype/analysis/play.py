@@ -10,10 +10,11 @@ import pandas as pd
 
 from playtype.common.arrays import Ints, changes, group_bounds
 from playtype.features.collect import combined
-from playtype.features.tables import FeatureTables
+from playtype.features.tables import FeatureTables, player_counts
 from playtype.features.verdicts import judge_table
 from playtype.model.classifier import Classifier
 from playtype.model.scopes import split_wide
+from playtype.model.votes import UNDECIDED
 from playtype.program.compiler import PLAYER_COUNTS
 from playtype.study.schema import FeatureSettings
 
@@ -60,6 +61,11 @@ class Play:
         return judge_table(model, self.table, self.given, each_row=each_segment)
 
 
+def verdict_type(model: Classifier) -> pd.CategoricalDtype:
+    """Makes the type by which verdicts sort in the order of the classes, whatever they are called."""
+    return pd.CategoricalDtype([*model.file.rule_set.classes, UNDECIDED])
+
+
 def features_of(model: Classifier) -> dict[str, FeatureSettings]:
     return model.file.definitions.features if model.file.definitions else {}
 
@@ -83,8 +89,7 @@ def _player_value(tables: FeatureTables, name: str, features: Mapping[str, Featu
         return tables.players[name]
     assert tables.segments is not None and tables.activity is not None
     if name in PLAYER_COUNTS:
-        segments, sessions = tables.activity["segments"], tables.activity["sessions"]
-        return (segments, sessions, segments / sessions)[PLAYER_COUNTS.index(name)].astype(float)
+        return player_counts(tables.activity["segments"], tables.activity["sessions"])[name].astype(float)
     feature, segment = split_wide(name)
     rows = tables.segments[["player", feature]]
     if segment is not None:

@@ -5,6 +5,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 from playtype.analysis.summary import Overview
 from playtype.features.account import Account
 from playtype.features.tables import Kind
+from playtype.players.people import MatchSummary
 from playtype.rules.summary import RulesSummary
 from playtype.strategies.summary import StrategiesSummary
 from playtype.study.schema import Over
@@ -12,7 +13,7 @@ from playtype.study.schema import Over
 
 class InputSummary(Account):
     source: Literal["logs", "table"]
-    people: dict[str, Any] | None
+    people: MatchSummary | None
     files: NotRequired[int]
     mapping: NotRequired[dict[str, Any]]  # The keys of [log] that the logs were read with.
 
@@ -35,6 +36,7 @@ class RunSummary(TypedDict):
 
 
 class AnalysisSummary(Overview):
+    format: int  # See RESULTS_FORMAT.
     playtype: str
     title: str | None
     simulated: bool
@@ -43,5 +45,5 @@ class AnalysisSummary(Overview):
     strategies: StrategiesSummary
     rules: RulesSummary | None
     no_rules: str | None  # Why there are none.
-    setting: NotRequired[dict[str, Any]]  # The model's scopes and votes, if there is a model.
+    setting: dict[str, Any] | None  # The model's scopes and votes, if there is a model.
     run: RunSummary

@@ -10,6 +10,8 @@ from typing import Literal, TypedDict
 
 from playtype.stats.correlation import Correlation
 
+RESULTS_FORMAT = 1  # Of results.json and validation.json. It rises when a key goes or changes its meaning.
+
 
 class HypothesisTest(TypedDict):
     """A group against all other labelled players. Pairs of figures are the group's, then the others'."""
@@ -316,6 +318,7 @@ class ValidationInput(TypedDict):
 
 
 class ValidationSummary(TypedDict):
+    format: int
     playtype: str
     title: str | None
     simulated: bool

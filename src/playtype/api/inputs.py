@@ -16,8 +16,7 @@ import pandas as pd
 from playtype.common.errors import PlaytypeError
 from playtype.features.account import Account
 from playtype.features.extraction import AnyLog, Extraction, extracting, is_excluded, warn_of_unused
-from playtype.features.meaning import describe_columns
-from playtype.features.tables import FeatureTables
+from playtype.features.tables import FeatureInfo, FeatureTables
 from playtype.logs.log import open_log
 from playtype.players.people import People
 from playtype.players.reading import read_people
@@ -201,4 +200,4 @@ class Inputs:
         exclude = self.settings.analysis.exclude
         warn_of_unused(exclude, table.columns)
         kept = [name for name in table if name.casefold() not in folded and not is_excluded(name, exclude)]
-        return FeatureTables(table[kept].sort_index(), describe_columns(kept))
+        return FeatureTables(table[kept].sort_index(), {name: FeatureInfo(name, name) for name in kept})

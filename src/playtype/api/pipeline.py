@@ -9,12 +9,14 @@ from playtype import __version__
 from playtype.analysis.hypothesis_tests import check_hypotheses
 from playtype.analysis.overview import changed_types, overview
 from playtype.analysis.results_schema import AnalysisSummary, FeatureSummary, InputSummary, RunSummary
+from playtype.analysis.summary import RESULTS_FORMAT
 from playtype.api.inputs import Inputs, Measured
 from playtype.api.measuring import match_people, measure
 from playtype.api.modelling import Modeller
 from playtype.api.results import Results
 from playtype.common.errors import PlaytypeError
 from playtype.common.progress import logger
+from playtype.features.canonical_order import canonical_order
 from playtype.features.tables import FeatureTables
 from playtype.model.file import PAPER_SETTING, Setting
 from playtype.model.votes import UNDECIDED
@@ -71,9 +73,10 @@ def analyze(inputs: Inputs, choices: Choices) -> Results:
         verdicts = modeller.verdicts(model.classifier)[["prediction", "score"]]
         players = players.assign(**verdicts, held_out_prediction=learned.held_out)
         players = players.join(changed_types(tables, model.classifier, modeller.table))
-    groups = players["strategy"] if label is None else label
+    groups = strategies.labels if label is None else label
     classifier = model.classifier if model else None
     summary: AnalysisSummary = {
+        "format": RESULTS_FORMAT,
         "playtype": __version__,
         "title": settings.title,
         "simulated": settings.simulated,
@@ -82,25 +85,27 @@ def analyze(inputs: Inputs, choices: Choices) -> Results:
         "strategies": strategies.summary,
         "rules": learned.summary if learned else None,
         "no_rules": no_rules,
-        **({"setting": modeller.setting.model_dump(mode="json")} if model else {}),  # type: ignore
+        "setting": modeller.setting.model_dump(mode="json") if model else None,
         **overview(
             tables, groups, classifier, settings, measured.account, modeller.table, discovered=label is None
         ),
         "run": _describe_run(inputs, choices),
     }
-    return Results(summary, measured.tables.players, players, model)
+    return Results(summary, measured.tables.players, players.reindex(measured.tables.players.index), model)
 
 
 def load_cohort(inputs: Inputs) -> Cohort:
-    """Computes the features, and matches the players table to them."""
-    return Cohort(inputs, measure(inputs).tables, match_people(inputs))
+    """Computes the features and matches the players table, in an order that ids play no part in."""
+    tables, people = measure(inputs).tables, match_people(inputs)
+    order = canonical_order(tables, people.columns() if people else [])
+    return Cohort(inputs, tables.in_order(order), people and people.in_order(order))
 
 
 def find_strategies(cohort: Cohort, choices: Choices) -> Strategies:
     """Clusters the players. The paper's method takes the wide table, where there are segments to widen."""
     inputs, tables, people = cohort
     if choices.method == "paper" and tables.segments is not None and tables.segments["segment"].nunique() > 1:
-        tables = measure(inputs, wide=True).tables
+        tables = measure(inputs, wide=True).tables.in_order(tables.players.index)
     weights = inputs.settings.analysis.weights
     names = inputs.settings.analysis.names | choices.names
     return discover(
@@ -119,8 +124,7 @@ def learn_rules(cohort: Cohort, strategies: Strategies | None, choices: Choices,
             raise NoRules(
                 "There is no label, and the players do not divide into strategies. Give --label or --k."
             )
-        labels, discovered = strategies.assignments["strategy"].astype(object), True
-        target = baseline = None
+        labels, target, baseline, discovered = strategies.labels, None, None, True
     if (labels == UNDECIDED).any():
         raise PlaytypeError(
             f"A class cannot be called {UNDECIDED!r}, which is the verdict for a tie. Rename it, or leave its"

@@ -9,7 +9,7 @@ import pandas as pd
 
 from playtype import __version__
 from playtype.analysis.overview import changed_types, overview
-from playtype.analysis.summary import ValidationInput, ValidationSummary
+from playtype.analysis.summary import RESULTS_FORMAT, ValidationInput, ValidationSummary
 from playtype.analysis.validation.missing_inputs import absences, events_named, probes
 from playtype.analysis.validation.new_players import NewPlayers
 from playtype.analysis.validation.trial import try_settings
@@ -94,6 +94,7 @@ def validate_model(model: Classifier, inputs: Inputs, training: FilePath | None,
         trained_on=int(new.trained_on.sum()) if checked else None,
     )
     summary = ValidationSummary(
+        format=RESULTS_FORMAT,
         playtype=__version__,
         title=settings.title,
         simulated=model.file.simulated or settings.simulated,

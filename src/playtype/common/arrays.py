@@ -26,3 +26,9 @@ def group_bounds(values: NDArray[np.generic]) -> Ints:
 def places_in_runs(owners: Ints) -> Ints:
     """Finds each item's place, from 0, among its owner's. Owners are numbered from 0, in order."""
     return np.asarray(np.arange(len(owners)) - group_bounds(owners)[owners])
+
+
+def as_numbers(columns: Any) -> Floats:
+    """Converts to floats. Anything that is not finite becomes missing, as it does in the game."""
+    values = columns.to_numpy(dtype=np.float64, na_value=np.nan)
+    return np.where(np.isfinite(values), values, np.nan)

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from playtype.common.arrays import Array, changes, group_bounds
+from playtype.common.arrays import Array, as_numbers, changes, group_bounds
 from playtype.common.errors import PlaytypeError, did_you_mean
 from playtype.events.values import as_text
 from playtype.features.engine.runner import Segments
@@ -85,7 +85,7 @@ def _given(
         column = given[name].reindex(players)
         if type == "number" and column.dtype.kind not in "biuf" and column.notna().any():
             raise PlaytypeError(f"The model needs numbers in the column {name!r}, but it holds text.")
-        values = _coded(column, vocabulary) if type == "text" else column.to_numpy(float)
+        values = _coded(column, vocabulary) if type == "text" else as_numbers(column)
         inputs[column_input(name, type)] = values
     return inputs
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from playtype.common.arrays import Floats, Ints
+from playtype.common.arrays import Floats, Ints, as_numbers
 
 Rows = NDArray[np.int32]
 
@@ -37,12 +37,6 @@ class Cases(NamedTuple):
         # NumPy's vectorised sort gives way to a much slower one on seeing a NaN.
         keys = np.where(missing, np.inf, values) if missing.any() else values
         return cls(values, levels, keys.argsort(axis=1).astype(np.int32), labels, classes)
-
-
-def as_numbers(columns: pd.DataFrame | pd.Series) -> Floats:
-    """Converts to floats. Anything that is not finite becomes missing, as it does in the game."""
-    values = columns.to_numpy(dtype=np.float64, na_value=np.nan)
-    return np.where(np.isfinite(values), values, np.nan)
 
 
 def as_texts(column: pd.Series) -> pd.Series:

@@ -70,7 +70,7 @@ class Clusters:
 class KMeansClassifier(TableClassifier):
     """Clusters the cases without their labels, then gives each cluster its commonest class.
 
-    This is k-means (Lloyd, 1982) on inputs scaled to 0-1, which Cowley et al. (2012) compared with trees.
+    This is k-means on inputs scaled to 0-1, which Cowley et al. (2012) compared with trees.
 
     Example:
         >>> model = KMeansClassifier(clusters=2, random_state=0)

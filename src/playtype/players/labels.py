@@ -33,6 +33,11 @@ def highest_score(scores: pd.DataFrame) -> tuple[pd.Series, int]:
     return complete[~tied].idxmax(axis=1).reindex(scores.index).astype("str").rename("type"), int(tied.sum())
 
 
+def rest_of(target: str) -> str:
+    """Names the class of everyone but the target. A model's file knows its target by this name alone."""
+    return f"Not {target}"
+
+
 def one_vs_rest(label: pd.Series, target: str) -> tuple[pd.Series, str]:
     """Returns the label with every class but the target merged, and the target as the label spells it."""
     classes = sorted(label.dropna().unique())
@@ -43,4 +48,4 @@ def one_vs_rest(label: pd.Series, target: str) -> tuple[pd.Series, str]:
             f"No player has the label {target!r}, which is the target.{did_you_mean(target, classes)} "
             f"The labels are: {listing(classes)}. Set target under [players] to one of them, or remove it."
         )
-    return label.mask(label.notna() & (label != found), f"Not {found}"), found
+    return label.mask(label.notna() & (label != found), rest_of(found)), found

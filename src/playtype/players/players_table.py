@@ -1,6 +1,7 @@
 """A players table whose rows are paired with a log's players."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -14,6 +15,7 @@ from playtype.logs import casts
 from playtype.logs.mapping import expressions
 from playtype.players.attributes import levels, numbers_of
 from playtype.players.id_matching import match_ids, near_misses
+from playtype.players.people import MatchSummary
 from playtype.players.sheets import describe, read_columns
 from playtype.study.schema import PlayersSettings
 
@@ -42,7 +44,7 @@ class PlayersTable:
     def __str__(self) -> str:
         return self._name
 
-    def match(self, players: pd.Index, id_hint: str | None) -> dict[str, Any]:
+    def match(self, players: pd.Index, id_hint: str | None) -> MatchSummary:
         """Pairs rows with players, and returns the counts of those that matched and those that did not."""
         known = players.tolist()
         name, ids, matched = self._best_ids(known, id_hint or "")
@@ -58,7 +60,7 @@ class PlayersTable:
         self.players = players
         self._rows = pa.array(pd.Series(rows.index, rows.to_numpy()).reindex(players), pa.int64())
         stray_ids = [id for id in ids.dropna().unique() if id not in matched]
-        summary = {
+        summary: MatchSummary = {
             "rows": len(ids),
             "players": len(players),
             "matched": len(rows),
@@ -99,7 +101,9 @@ class PlayersTable:
         fullest_first = pd.Series(blanks)[row_players.index].sort_values(kind="stable").index
         return row_players[fullest_first].drop_duplicates()
 
-    def _log_match(self, name: str, counts: dict[str, Any], stray_ids: list[str], unknown: list[str]) -> None:
+    def _log_match(
+        self, name: str, counts: Mapping[str, Any], stray_ids: list[str], unknown: list[str]
+    ) -> None:
         matched, players, without_log = (f"{counts[key]:,}" for key in ("matched", "players", "without_log"))
         message = "%s: %s of the log's %s players matched, by %s; %s rows have no log"
         logger.info(message, self, matched, players, name, without_log)

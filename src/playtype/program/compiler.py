@@ -37,6 +37,7 @@ class Program:
     types: Mapping[str, FieldType]  # The logged fields that are read.
     terms: Mapping[str, Term]  # Each feature, as parsed.
     first_use: Mapping[str, Term]  # Where each logged field is first named.
+    checker: Checker  # Knows the study's fields, and the type of every term.
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles a program as its definitions, since nodes are equal only within one process."""
@@ -72,7 +73,7 @@ def compile_program(definitions: Definitions) -> Program:
     # A field that is named only where it cannot matter is still read, so that a typo in it is caught.
     used = _checked(definitions, every_field=False)[0].first_use if definitions.fields else checker.first_use
     types = {name: type for name, type in checker.field_types().items() if name in used}
-    return Program(definitions, keep, clock, segment, lowering.counted, types, terms, used)
+    return Program(definitions, keep, clock, segment, lowering.counted, types, terms, used, checker)
 
 
 def _checked(definitions: Definitions, every_field: bool) -> tuple[Checker, dict[str, Term], dict[str, Term]]:

@@ -44,6 +44,9 @@ class Lowering:
             self._done[term, wanted] = self._test(term, wanted)
         return self._done[term, wanted]
 
+    def is_running_count(self, term: Term) -> bool:
+        return self.value(term) in self._running_counts
+
     def _definition(self, term: Term) -> Term | None:
         return self._checker.fields.get(term.value) if term.kind == "name" else None
 
@@ -159,7 +162,7 @@ class Lowering:
             return self._count(name, ops.all_(when, self.test(argument)))
         x = self.value(argument)
         if term.value == "distinct":
-            count = aggregates.count_changes if x in self._running_counts else aggregates.count_distinct
+            count = aggregates.count_changes if self.is_running_count(argument) else aggregates.count_distinct
             return self._once(count, name, x, when)
         if term.kind == "count":
             return self._count(name, ops.all_(when, ops.known(x)))

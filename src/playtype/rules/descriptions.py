@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from playtype.common.arrays import as_numbers
 from playtype.features.tables import FeatureInfo
-from playtype.learners.coding import as_numbers
 from playtype.model.rule_set import Condition, Rule, RuleSet
 from playtype.model.rule_text import condition_words
 from playtype.rules.summary import ConditionSummary, FeatureUse, RuleSummary, TraitUse

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from playtype.common.arrays import as_numbers
 from playtype.common.errors import PlaytypeError
 from playtype.common.progress import logger
-from playtype.learners.coding import Coding, as_numbers, as_texts
+from playtype.learners.coding import Coding, as_texts
 from playtype.rules.samples import FOLDS, Labelled
 
 MAX_CLASSES = 50
@@ -20,8 +21,12 @@ class NoRules(PlaytypeError):
 def select_eligible(
     table: pd.DataFrame, labels: pd.Series, name: str, target: str | None, seed: int
 ) -> tuple[Labelled, dict[str, int]]:
-    """Returns the players to learn from, and the sizes of the classes that are too small."""
-    labels = as_texts(labels.reindex(table.index))
+    """Returns the players to learn from, and the sizes of the classes that are too small.
+
+    Classes go in the order of a categorical's categories, or else by name, but the target comes last.
+    """
+    labels = labels.reindex(table.index)
+    labels = labels if isinstance(labels.dtype, pd.CategoricalDtype) else as_texts(labels)
     sizes = labels.value_counts().sort_index()
     _refuse_unlearnable(sizes, name)
     small = sizes[sizes < FOLDS]
@@ -29,7 +34,7 @@ def select_eligible(
         listed = _list_sizes(small)
         logger.warning("Classes of %r with fewer than %d players are left out: %s.", name, FOLDS, listed)
     left_out = {str(label): int(size) for label, size in small.items()}
-    classes = sorted(sizes.index[sizes >= FOLDS], key=lambda label: (label == target, label))
+    classes = sorted(sizes.index[sizes >= FOLDS], key=lambda label: label == target)
     codes = pd.Index(classes).get_indexer(labels).astype(np.int64)
     if (codes < 0).any():
         table = table[codes >= 0]

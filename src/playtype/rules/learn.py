@@ -10,10 +10,11 @@ import pandas as pd
 from playtype.common.arrays import Ints
 from playtype.common.parallel import one_thread_each
 from playtype.common.progress import working
+from playtype.features.table_votes import fires
 from playtype.features.tables import FeatureInfo
 from playtype.learners.base import require, require_count
-from playtype.model import votes
 from playtype.model.rule_set import RuleSet
+from playtype.model.votes import TIE, UNDECIDED
 from playtype.rules.default.compact_rules import compact_rules
 from playtype.rules.descriptions import describe_rule, feature_use, trait_use
 from playtype.rules.eligibility import NoRules, select_eligible
@@ -22,13 +23,10 @@ from playtype.rules.evaluate.best_tree import best_tree
 from playtype.rules.evaluate.cross_validation import Judge, cross_validate, held_out_score
 from playtype.rules.evaluate.sanity_checks import find_giveaways, score_baseline
 from playtype.rules.findings import findings
-from playtype.rules.matching import UNDECIDED, fires
 from playtype.rules.paper.tree_rules import paper_rules
 from playtype.rules.samples import FOLDS, Labelled, Sample, count_conditions
 from playtype.rules.summary import AccuracySummary, RulesSummary, SettingScore, TrainingSummary
 from playtype.study.schema import Method
-
-__all__ = ["Learned", "NoRules", "learn"]
 
 _CONDITIONS_A_STRATEGY = 6
 
@@ -138,7 +136,7 @@ def learn(
             "findings": [],
         }
     summary["findings"] = findings(summary)
-    verdicts = np.array([*players.classes, votes.UNDECIDED], object)[held_out.predicted]
+    verdicts = np.array([*players.classes, UNDECIDED], object)[held_out.predicted]
     return Learned(rule_set, pd.Series(verdicts, players.table.index, "str", "prediction"), summary)
 
 
@@ -155,8 +153,8 @@ def _finish_rules(rule_set: RuleSet, procedure: _Procedure, players: Labelled, n
     for rule in rule_set.rules:
         covered = players.labels[fires(rule, players.table)]
         confidence = float(np.mean(covered == players.classes.index(rule.label)))
-        rules.append(rule.model_copy(update={"support": float(len(covered)), "confidence": confidence}))
-    return rule_set.model_copy(update={"rules": tuple(rules)})
+        rules.append(rule.replace(support=float(len(covered)), confidence=confidence))
+    return rule_set.replace(rules=tuple(rules))
 
 
 def _summarise_training(players: Labelled, sample: Sample, left_out: dict[str, int]) -> TrainingSummary:
@@ -185,6 +183,6 @@ def _summarise_accuracy(players: Labelled, predicted: Ints, discovered: bool) ->
         "beats_chance": None if discovered else score["interval"][0] > 1 / classes,
         "accuracy": float(np.mean(predicted == players.labels)),
         "class_accuracy": (confusion.diagonal() / players.sizes).tolist(),
-        "confusion": confusion[:, :UNDECIDED].tolist(),
-        "undecided": confusion[:, UNDECIDED].tolist(),
+        "confusion": confusion[:, :TIE].tolist(),
+        "undecided": confusion[:, TIE].tolist(),
     }

@@ -44,5 +44,5 @@ def pool_rare_levels(codes: Ints, names: list[str]) -> tuple[Ints, list[str]]:
 
 def large_groups(labels: pd.Series) -> dict[str, Flags]:
     """Returns the members of the commonest labels, less groups whose mean could point to someone."""
-    codes, names = pd.factorize(labels.astype(object), sort=True)
+    codes, names = pd.factorize(labels, sort=True)
     return {str(names[code]): codes == code for code in _common_levels(np.bincount(codes[codes >= 0]))}

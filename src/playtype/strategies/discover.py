@@ -7,12 +7,11 @@ from types import MappingProxyType
 import numpy as np
 import pandas as pd
 
-from playtype.common.arrays import Floats, Ints
+from playtype.common.arrays import Floats, Ints, as_numbers
 from playtype.common.errors import PlaytypeError
 from playtype.common.progress import working
 from playtype.common.text import counted, percent
 from playtype.features.tables import FeatureTables
-from playtype.learners.coding import as_numbers
 from playtype.players.people import People
 from playtype.stats.variance import eta_squared
 from playtype.strategies.compare.attribute_differences import compare_attributes
@@ -40,6 +39,14 @@ class Strategies:
     assignments: pd.DataFrame
     """Each player's ``strategy``, and their ``typicality`` of it from 0 to 1 (missing for early quitters)."""
     summary: StrategiesSummary
+
+    @property
+    def labels(self) -> pd.Series:
+        """Each player's strategy as a categorical, in the summary's order, which no name plays a part in."""
+        groups = [*self.summary["strategies"], self.summary["early_quitters"]]
+        return self.assignments["strategy"].astype(
+            pd.CategoricalDtype([one["name"] for one in groups if one])
+        )
 
 
 def discover(

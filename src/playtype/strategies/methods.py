@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from playtype.common.arrays import Floats, Ints
+from playtype.common.arrays import Floats, Ints, as_numbers
 from playtype.features.tables import FeatureTables
-from playtype.learners.coding import as_numbers
 from playtype.stats.variance import eta_squared
 from playtype.strategies.cluster.finder import StrategyFinder
 from playtype.strategies.cluster.stability import agreement, subsamples, typicality

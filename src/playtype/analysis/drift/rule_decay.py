@@ -18,10 +18,10 @@ from playtype.analysis.drift.training_folder import Training
 from playtype.analysis.play import class_codes
 from playtype.analysis.summary import RuleDrift, Weakening
 from playtype.common.arrays import Flags, Ints
+from playtype.features.table_votes import fires
 from playtype.model.classifier import Classifier
 from playtype.model.rule_set import Condition, Rule
 from playtype.model.rule_text import rule_words
-from playtype.rules.matching import fires
 
 FALSE_ALARM_RATE = 0.02
 """The chance of any claim at all about a batch that has not drifted, over all the tests together.
@@ -110,7 +110,7 @@ class _Batches:
 
 
 def _with_conditions(rule: Rule, conditions: Iterable[Condition]) -> Rule:
-    return rule.model_copy(update={"conditions": tuple(conditions)})
+    return rule.replace(conditions=tuple(conditions))
 
 
 def _fall_z(counts: Ints, own: Flags) -> float:

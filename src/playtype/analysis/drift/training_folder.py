@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from playtype.analysis.summary import RESULTS_FORMAT
 from playtype.common.errors import PlaytypeError
 from playtype.common.spreadsheets import inert
 from playtype.model.classifier import Classifier
@@ -81,6 +82,8 @@ def read_training(folder: Path, model: Classifier, new: pd.DataFrame) -> Trainin
         types[name] = "str" if model.file.columns.get(name) == "text" else "float"
     try:
         results = json.loads((folder / "results.json").read_bytes())
+        if results.get("format", 1) > RESULTS_FORMAT:  # The first release wrote no number.
+            raise PlaytypeError(f"{folder} was written by a newer playtype. Upgrade to open it.")
         features = _read_columns(folder / "features.csv", types)
         verdict_types = dict.fromkeys(("label", "strategy", "prediction"), "str")
         players = _read_columns(folder / "players.csv", verdict_types).reindex(features.index)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from playtype.analysis.play import Play, features_of
+from playtype.analysis.play import Play, features_of, verdict_type
 from playtype.analysis.summary import Move, TypeChanges
 from playtype.common.arrays import changes, places_in_runs
 from playtype.common.text import counted, number, p_words, percent
@@ -37,7 +37,7 @@ def judge_quarters(play: Play, model: Classifier) -> pd.DataFrame:
     split = replace(play, table=table, given=play.given.take(ids // 4).set_axis(ids))
     verdicts = split.verdicts(model.with_setting(scopes=["all"], restart=False, averaged=False))
     players = play.players[ids[::4] // 4]
-    return pd.DataFrame(verdicts["prediction"].to_numpy().reshape(-1, 4), players)
+    return pd.DataFrame(verdicts["prediction"].to_numpy().reshape(-1, 4), players).astype(verdict_type(model))
 
 
 def _two_and_two(quarters: pd.DataFrame, partner: int) -> pd.Series:
@@ -61,7 +61,7 @@ def count_type_changes(quarters: pd.DataFrame) -> TypeChanges | None:
     # If the order of play did not matter, A B A B and A B B A would each be as common as A A B B.
     reordered = int(_two_and_two(quarters, 2).sum() + _two_and_two(quarters, 3).sum())
     p = float(stats.binom.sf(count - 1, count + reordered, 1 / 3))
-    steady = int((quarters.eq(quarters[0], axis=0).all(axis=1) & (quarters[0] != UNDECIDED)).sum())
+    steady = int((quarters.apply(quarters[0].eq).all(axis=1) & (quarters[0] != UNDECIDED)).sum())
     sizes = changed.groupby(list(changed)).size().sort_values(ascending=False, kind="stable")[:_MOST_MOVES]
     moves = [Move(early=early, late=late, players=int(size)) for (early, late), size in sizes.items()]
     finding = (

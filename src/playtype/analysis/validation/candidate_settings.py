@@ -19,7 +19,7 @@ def candidate_settings(own: Setting, *, scoped: bool) -> tuple[dict[str, Setting
     """Returns single settings and combinations by name, with the model's window, restart and averaging."""
 
     def setting(scopes: tuple[Scope, ...], votes: tuple[Vote, ...], normalised: bool = False) -> Setting:
-        return own.model_copy(update={"scopes": scopes, "votes": votes, "normalised": normalised})
+        return own.replace(scopes=scopes, votes=votes, normalised=normalised)
 
     scopes = SCOPES if scoped else own.scopes[-1:]
     singles = [setting((scope,), (vote,)) for scope, vote in product(scopes, VOTES)]

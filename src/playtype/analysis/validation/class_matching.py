@@ -6,6 +6,7 @@ import pandas as pd
 
 from playtype.common.errors import PlaytypeError
 from playtype.common.text import listed
+from playtype.players.labels import rest_of
 
 
 def match_classes(labels: pd.Series, classes: Sequence[str]) -> tuple[pd.Series, list[str]]:
@@ -14,7 +15,7 @@ def match_classes(labels: pd.Series, classes: Sequence[str]) -> tuple[pd.Series,
     spelled = {name.casefold(): name for name in classes}
     mapped = {name: name if name in classes else spelled.get(name.casefold()) for name in names}
     unmatched = sorted(name for name, found in mapped.items() if found is None)
-    if len(classes) == 2 and classes[0] == f"Not {classes[1]}":
+    if len(classes) == 2 and classes[0] == rest_of(classes[1]):
         rest, target = classes
         unseen = f"No player has the label “{target}”, so all count as “{rest}”."
         advice = f"Check that {labels.name!r} is the right label."

@@ -12,7 +12,7 @@ from playtype.model.rule_text import rules_words
 from playtype.model.scopes import split_wide
 from playtype.program import ops
 from playtype.program.compiler import compile_program
-from playtype.program.definitions import quoted
+from playtype.program.definitions import like_test, quoted
 from playtype.program.stage import Stage
 from playtype.study.schema import FeatureSettings
 
@@ -27,7 +27,7 @@ def events_named(model: Classifier) -> dict[str, list[str]]:
     named = {}
     for feature in program.terms:
         # Context is left out: its events are ones that the feature does not count.
-        stage = compile_program(program.cut_to([feature]).model_copy(update={"context": None})).segment
+        stage = compile_program(program.cut_to([feature]).replace(context=None)).segment
         names = _event_name_nodes(stage)
         nodes = ops.walk(read for update in stage.updates for read in update.reads)
         tests = (_name_test(node) for node in nodes if names.intersection(node.args))
@@ -45,8 +45,7 @@ def _event_name_nodes(stage: Stage) -> set[ops.Node]:
 
 def _name_test(node: ops.Node) -> str | None:
     if node.op == "like":
-        escape = " escape '\\'" if "\\" in node.value else ""
-        return f"event like {quoted(node.value)}{escape}"
+        return like_test(node.value)
     return f"event = {quoted(node.args[1].value)}" if node.op == "eq" and node.args[1].op == "const" else None
 
 

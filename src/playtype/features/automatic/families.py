@@ -1,7 +1,5 @@
 """Automatic features: ordinary expressions from every family of habits, chosen from what a log holds."""
 
-from collections import Counter
-
 from playtype.features.automatic.actions import define_actions
 from playtype.features.automatic.census import Census
 from playtype.features.automatic.counts import add_counts
@@ -14,11 +12,8 @@ from playtype.features.automatic.transitions import add_transitions
 def add_families(proposal: Proposal, census: Census) -> None:
     proposal.add("events", "count(*)", "number of events")
     actions = define_actions(proposal, census)
-    counts: Counter[str] = Counter()
-    for event, count in census.events.items():
-        counts[actions.of(event)] += count
-    if len(counts) > 1:
-        shorts = add_counts(proposal, actions, counts, census.players)
+    if len(set(map(actions.of, census.events))) > 1:
+        shorts = add_counts(proposal, actions, census)
         add_transitions(proposal, actions, census, shorts)
     add_pace(proposal, census)
     add_measurements(proposal, census)

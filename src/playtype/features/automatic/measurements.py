@@ -6,21 +6,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from playtype.common.arrays import Floats
+from playtype.events.identifiers import LARGEST_MEASUREMENT, is_bookkeeping_field, words_in
 from playtype.features.automatic.census import Census, FieldCensus
 from playtype.features.automatic.proposal import Proposal
 from playtype.program.check import BUILT_IN
 from playtype.program.definitions import Definitions, field_reference
 
 MAX_FIELDS = 40
-_ID_OR_DATE = 1e8  # A field whose typical value is this large measures nothing.
 _FEW_STEPS = 0.1  # With fewer steps than this for each value, each player has about one, such as a score.
 _NEARLY_ALWAYS = 0.9  # The share of a field's steps that makes it a clock or a counter.
-_LABELS = {
-    *("id", "ids", "uid", "uuid", "guid", "key", "hash", "token", "seed", "version", "build", "branch"),
-    *("ip", "addr", "address", "port", "zip", "zipcode", "postcode", "phone"),
-    *("latitude", "longitude", "lat", "lng", "lon", "unnamed", "index", "idx", "seq", "sequence"),
-    *("timestamp", "ts", "date", "datetime", "epoch", "timezone", "tz", "utc"),
-}
 _CLOCKS = {"time", "elapsed", "clock", "frame", "tick", "ticks"}
 _SEGMENTS = {"level", "stage", "episode"}
 _PLACEHOLDER = re.compile(
@@ -28,17 +22,11 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def _words(name: str) -> list[str]:
-    return [
-        word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+", name.rpartition(".")[2])
-    ]
-
-
 def candidate_fields(numeric: Iterable[str], own: Definitions) -> list[str]:
     """Picks the numeric fields whose names leave open that they hold measurements."""
     taken = BUILT_IN | own.fields
     usable = [name for name in numeric if name not in taken and all(name.split("."))]
-    return [name for name in usable if _LABELS.isdisjoint(_words(name))][: 2 * MAX_FIELDS]
+    return [name for name in usable if not is_bookkeeping_field(name)][: 2 * MAX_FIELDS]
 
 
 def add_measurements(proposal: Proposal, census: Census) -> None:
@@ -50,7 +38,7 @@ def add_measurements(proposal: Proposal, census: Census) -> None:
             x = f"nullif({x}, {repr(placeholder).removesuffix('.0')})"
         short = name.rpartition(".")[2].strip("_") or name
         proposal.add(f"mean_{short}", f"avg({x})", f"average {short}")
-        if found.steps["within"] and not np.isin(values, (0, 1)).all():
+        if found.steps["within a segment"] and not np.isin(values, (0, 1)).all():
             proposal.add(f"spread_{short}", f"stddev({x})", f"spread of {short}")
 
 
@@ -58,14 +46,14 @@ def _is_measurement(name: str, found: FieldCensus) -> bool:
     """Rules out a constant, a trait of the player or the segment, a row number, an id and a clock."""
     values = np.concatenate([[], *found.values])
     values = values[~np.isin(values, _placeholders(values))]
-    if len(values) < 2 or values.min() == values.max() or np.median(np.abs(values)) >= _ID_OR_DATE:
+    if len(values) < 2 or values.min() == values.max() or np.median(np.abs(values)) >= LARGEST_MEASUREMENT:
         return False
-    steps, words = found.steps, _words(name)
+    steps, words = found.steps, words_in(name.rpartition(".")[2])
     if steps["all"] < _FEW_STEPS * len(values):
         return True
     nearly_all = _NEARLY_ALWAYS * steps["all"]
     is_clock = steps["rising"] + steps["still"] >= nearly_all and not _CLOCKS.isdisjoint(words)
-    is_segment = not steps["within"] and not _SEGMENTS.isdisjoint(words)
+    is_segment = not steps["within a segment"] and not _SEGMENTS.isdisjoint(words)
     return steps["still"] < steps["all"] and steps["by one"] < nearly_all and not (is_clock or is_segment)
 
 

@@ -16,9 +16,10 @@ def add_transitions(proposal: Proposal, actions: Actions, census: Census, shorts
     pairs: Counter[tuple[str, str]] = Counter()
     for (first, second), count in census.transitions.items():
         pairs[actions.of(first), actions.of(second)] += count
-    usable = sorted(pair for pair in pairs if pair[0] != pair[1] and pair[0] in shorts and pair[1] in shorts)
-    action = actions.expr
-    for first, second in sorted(usable, key=lambda pair: -pairs[pair])[:MAX_TRANSITIONS]:
+    action, rank = actions.expr, {name: place for place, name in enumerate(shorts)}
+    usable = [pair for pair in pairs if pair[0] != pair[1] and pair[0] in shorts and pair[1] in shorts]
+    usable.sort(key=lambda pair: (-pairs[pair], rank[pair[0]], rank[pair[1]]))
+    for first, second in usable[:MAX_TRANSITIONS]:
         proposal.add(
             f"{shorts[first]}_then_{shorts[second]}",
             f"count_if(lag({action}) = {quoted(first)} and {action} = {quoted(second)}) / count(*)",

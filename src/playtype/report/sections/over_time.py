@@ -1,9 +1,16 @@
 """The charts and tables of play over time: game length, trends, and changes of type."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from playtype.analysis.summary import GameLength, LengthGroup, Trend, Trends, TypeChanges
+from playtype.analysis.summary import (
+    GameLength,
+    LengthGroup,
+    Overview,
+    Trend,
+    Trends,
+    TypeChanges,
+    ValidationSummary,
+)
 from playtype.common.text import counted
 from playtype.report.charts.bars import Row, bars, histograms
 from playtype.report.charts.chart import Chart
@@ -14,12 +21,12 @@ from playtype.report.exhibits import Exhibit
 from playtype.report.table import CORRECTED_P, PLAYERS, Column, Table
 
 
-def play_exhibits(summary: Mapping[str, Any], classes: Sequence[Group]) -> Iterator[Exhibit]:
-    if summary.get("game_length"):
+def play_exhibits(summary: Overview | ValidationSummary, classes: Sequence[Group]) -> Iterator[Exhibit]:
+    if summary["game_length"]:
         yield from _game_length(summary["game_length"], classes)
-    if summary.get("trends"):
+    if summary["trends"]:
         yield from _trends(summary["trends"], classes)
-    if summary.get("type_changes"):
+    if summary["type_changes"]:
         yield from _changes(summary["type_changes"], classes)
 
 

@@ -4,44 +4,41 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from playtype.analysis.results_schema import AnalysisSummary, InputSummary
+from playtype.analysis.summary import ValidationInput
 from playtype.report.charts.number_formats import count, share
 from playtype.report.exhibits import Exhibit
 from playtype.report.table import Column, Table
 
-_OVER = {"mean": "average", "sum": "total", "min": "lowest", "max": "highest"}
+_OVER: dict[str | None, str] = {"mean": "average", "sum": "total", "min": "lowest", "max": "highest"}
 
 
-def input_exhibits(read: Mapping[str, Any]) -> Iterator[Exhibit]:
-    if read["source"] == "logs":
-        yield "events", _events(read)
+def record_exhibits(summary: AnalysisSummary) -> Iterator[Exhibit]:
+    read, run = summary["input"], summary["run"]
+    yield from event_exhibits(read)
     if read.get("mapping"):
         yield "mapping", _settings("Where each part of an event was found", "Part", read["mapping"])
-
-
-def record_exhibits(summary: Mapping[str, Any]) -> Iterator[Exhibit]:
-    yield from input_exhibits(summary["input"])
     if summary["features"]:
         yield "features", _features(summary)
-    run = summary.get("run")
-    if run:
-        chosen = {key: value for key, value in run.get("choices", {}).items() if value not in (None, {})}
-        # The features have their own table.
-        study = {key: value for key, value in run.get("study", {}).items() if key != "features"}
-        yield "settings", _settings("Settings that were chosen", "Setting", chosen | study)
-        yield "versions", Table("Versions", [Column("Program"), Column("Version")], run["versions"].items())
+    chosen = {key: value for key, value in run["choices"].items() if value not in (None, {})}
+    study = {key: value for key, value in run["study"].items() if key != "features"}  # They have a table.
+    yield "settings", _settings("Settings that were chosen", "Setting", chosen | study)
+    yield "versions", Table("Versions", [Column("Program"), Column("Version")], run["versions"].items())
 
 
-def _events(read: Mapping[str, Any]) -> Table:
+def event_exhibits(read: InputSummary | ValidationInput) -> Iterator[Exhibit]:
+    if read["source"] != "logs":
+        return
     counts = {"Used": read["events"]}
     counts |= {f"Left out: {reason}": events for reason, events in read["left_out"].items() if events}
     total = sum(counts.values())
     counts["In the files"] = total
     rows = [(name, events, events / total) for name, events in counts.items()]
     columns = [Column("Events"), Column("Number", count), Column("Share", share)]
-    return Table("Every event accounted for", columns, rows)
+    yield "events", Table("Every event accounted for", columns, rows)
 
 
-def _features(summary: Mapping[str, Any]) -> Table:
+def _features(summary: AnalysisSummary) -> Table:
     used = {*summary["strategies"]["features"]}
     used |= {use["feature"] for use in summary["rules"]["feature_use"]} if summary["rules"] else set()
     used |= {name.rpartition("@")[0] for name in used}

@@ -1,9 +1,6 @@
 """The charts and tables of the rules."""
 
-import copy
-import math
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
 from playtype.common.text import counted
 from playtype.report.charts.bars import Row, bars, estimates
@@ -18,11 +15,9 @@ from playtype.stats.intervals import Score
 
 _MOST_FEATURES = 12
 _BALANCED = "balanced accuracy"
-T = TypeVar("T")
 
 
 def rule_exhibits(rules: RulesSummary, classes: Sequence[Group]) -> Iterator[Exhibit]:
-    rules, classes = _in_order(rules, classes)
     rows = [score_row("The rules", rules, ours=True)]
     if rules["baseline"]:
         rows.append(score_row(f"{rules['baseline']['name']} alone", rules["baseline"], ours=False))
@@ -46,21 +41,6 @@ def rule_exhibits(rules: RulesSummary, classes: Sequence[Group]) -> Iterator[Exh
             "best": Column("Its learner's best"),
         }
         yield "sweep", Table.of("The paper's sweep of settings", columns, rules["sweep"])
-
-
-def _in_order(rules: RulesSummary, classes: Sequence[Group]) -> tuple[RulesSummary, list[Group]]:
-    """Reorders classes that are strategies by their numbers, as everywhere else on the page, not by name."""
-    order = sorted(range(len(classes)), key=lambda place: classes[place].number or math.inf)
-
-    def ordered(items: Sequence[T]) -> list[T]:
-        return [items[place] for place in order]
-
-    shown = copy.deepcopy(rules)
-    shown["confusion"] = [ordered(row) for row in ordered(rules["confusion"])]
-    shown["undecided"] = ordered(rules["undecided"])
-    for node in shown["tree"]["nodes"] if shown["tree"] else ():
-        node["counts"] = ordered(node["counts"])
-    return shown, ordered(classes)
 
 
 def score_row(name: str, score: Score, *, ours: bool, after: str = "") -> Row:

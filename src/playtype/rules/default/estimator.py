@@ -8,9 +8,9 @@ from scipy.special import softmax
 from playtype.common.arrays import Floats
 from playtype.common.errors import PlaytypeError
 from playtype.common.parallel import one_thread_each
+from playtype.features.table_votes import class_scores
 from playtype.learners.base import TableClassifier, require_count
 from playtype.rules.default.compact_rules import compact_rules
-from playtype.rules.matching import class_scores
 from playtype.rules.samples import Sample
 
 
@@ -19,8 +19,7 @@ class RuleSetClassifier(TableClassifier):
     """A few weighted if-then rules, fitted for balanced accuracy.
 
     Each class has a starting score, each rule that fires adds its weight to its class, and the highest
-    score wins. Nothing is drawn at random. The model is a rule ensemble (Friedman and Popescu, 2008), but the
-    search for its rules is playtype's own.
+    score wins. Nothing is drawn at random.
 
     Args:
         max_conditions: The most conditions in all the rules together. By default a condition is kept only

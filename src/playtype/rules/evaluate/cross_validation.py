@@ -9,8 +9,8 @@ import pandas as pd
 from playtype.common.arrays import Ints
 from playtype.common.parallel import ahead
 from playtype.common.progress import Advance
+from playtype.features.table_votes import winners
 from playtype.model.rule_set import RuleSet
-from playtype.rules.matching import class_scores, winners
 from playtype.rules.samples import FOLDS, Labelled, count_conditions
 from playtype.stats.intervals import Score, balanced_accuracy
 
@@ -50,7 +50,7 @@ def cross_validate(
             verdicts = judge(rule_set, players.table.index[train])[players.table.index[test]]
             predicted[test] = pd.Index(players.classes).get_indexer(verdicts)
         else:
-            predicted[test] = winners(class_scores(rule_set, players.table[rule_set.features].iloc[test]))
+            predicted[test] = winners(rule_set, players.table[rule_set.features].iloc[test])
         conditions += count_conditions(rule_set)
         advance(1)
     return HeldOut(predicted, conditions / FOLDS)

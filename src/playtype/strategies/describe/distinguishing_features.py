@@ -33,7 +33,7 @@ def _contrasts(table: Floats, labels: Ints) -> Floats:
     return np.asarray(group_means(scores, labels, len(others)) / others.clip(min=1e-9)[:, None])
 
 
-def _take_turns(merits: Floats, related: Floats, subjects: Ints) -> tuple[list[int], list[list[int]]]:
+def _take_turns(merits: Floats, related: Floats, topics: Ints) -> tuple[list[int], list[list[int]]]:
     """Lets the strategies pick features in turn, so that each gets its best. Returns all, and each one's."""
     chosen: list[int] = []
     by_strategy: list[list[int]] = [[] for _ in merits]
@@ -44,7 +44,7 @@ def _take_turns(merits: Floats, related: Floats, subjects: Ints) -> tuple[list[i
                 if merit[feature] <= 0 or (own and merit[feature] < _LEAST_OF_FIRST * merit[own[0]]):
                     break
                 can_add = has_room and not (related[feature, chosen] > _REDUNDANT).any()
-                if (feature in chosen or can_add) and subjects[feature] not in subjects[own]:
+                if (feature in chosen or can_add) and topics[feature] not in topics[own]:
                     own.append(feature)
                     if feature not in chosen:
                         chosen.append(feature)
@@ -69,11 +69,12 @@ def select_by_contrast(
     filled = np.where(np.isnan(ranks), raw.count().to_numpy() / 2, ranks)
     within = filled - group_means(filled, labels, labels.max() + 1)[labels]
     related = np.abs(pd.DataFrame(within).corr().fillna(0).to_numpy())
-    subjects = [info[name].subject or name for name in names]
-    in_segment = [(subject, info[name].segment) for subject, name in zip(subjects, names, strict=True)]
-    codes = pd.factorize(pd.Series(in_segment))[0]
-    related[codes[:, None] == codes] = 1
-    chosen, by_strategy = _take_turns(merits, related, np.array(subjects))
+    topics = pd.factorize(
+        pd.Series([name if info[name].topic is None else info[name].topic for name in names])
+    )[0]
+    segments = pd.factorize(pd.Series([info[name].segment for name in names]))[0]
+    related[(topics[:, None] == topics) & (segments[:, None] == segments)] = 1
+    chosen, by_strategy = _take_turns(merits, related, topics)
     return _named(names, chosen or [int(np.abs(contrasts).max(axis=0).argmax())], by_strategy, contrasts)
 
 

@@ -17,7 +17,7 @@ def _phrase(about: FeatureInfo, high: bool, with_segment: bool) -> str:
         name = about.name.removesuffix(f"@{about.segment}").replace("_", " ")
         brief = len(about.text) <= _LONGEST_TEXT and not about.segment and about.text != about.name
         phrase = f"{'high' if high else 'low'} {about.text if brief else name}"
-    return f"{phrase} in {about.text.rpartition(' in ')[2]}" if with_segment and about.segment else phrase
+    return f"{phrase} in {about.place}" if with_segment and about.segment else phrase
 
 
 def short_names(defining: list[list[tuple[str, bool]]], info: Mapping[str, FeatureInfo]) -> list[str]:

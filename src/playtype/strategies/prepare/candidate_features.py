@@ -1,28 +1,22 @@
 """Which of a study's features can show a way of playing."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from playtype.common.arrays import as_numbers
 from playtype.common.errors import PlaytypeError, did_you_mean
 from playtype.common.text import listed
+from playtype.events.identifiers import is_bookkeeping_column
 from playtype.features.tables import FeatureInfo, FeatureTables
-from playtype.learners.coding import as_numbers
 
 _MOST_COLUMNS = 150
 _MOST_LEVELS = 10  # of a text column that is turned into indicators
 _COVERAGE = 0.6  # a column that fewer players have a value in mostly tells who got that far
 _LEAST_COVERED = 3  # if fewer columns have that coverage, it is not asked for
-_TOTAL_TOLERANCE, _TOTAL_PLAYERS = 0.2, 0.8  # a total is this near the sum of the counts, for so many players
 _NEARLY_EVERYONE = 0.9
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|\W")
-_BOOKKEEPING = re.compile(
-    r"(^|_)(?<!per_)(id|uuid|version|build|seed|code|timestamp|date|year|month|day|hour|minute|second)$"
-)
-"""Columns of a ready table that say which record this is, or when it was made."""
 
 
 def has_range(column: pd.Series) -> bool:
@@ -33,18 +27,20 @@ def has_range(column: pd.Series) -> bool:
 
 def _event_counts(sample: pd.DataFrame, info: Mapping[str, FeatureInfo]) -> dict[str, str]:
     """Returns, for each share, the count of the same event, if there is one."""
-    counts = {(info[name].subject, info[name].segment): name for name in sample if info[name].kind == "count"}
-    shares = {name: (info[name].subject, info[name].segment) for name in sample if info[name].kind == "share"}
-    return {name: counts[subject] for name, subject in shares.items() if subject[0] and subject in counts}
+    topics = {name: (info[name].topic, info[name].segment) for name in sample}
+    counts = {topics[name]: name for name in sample if info[name].kind == "count"}
+    return {
+        name: counts[topics[name]] for name in sample if info[name].kind == "share" and topics[name] in counts
+    }
 
 
-def total_count(sample: pd.DataFrame, info: Mapping[str, FeatureInfo]) -> str | None:
-    """Returns the feature that counts all events, if there is one."""
-    counts = list(_event_counts(sample, info).values())
-    summed = sample[counts].sum(axis=1)
-    others = (name for name in sample if counts and info[name].kind == "count" and name not in counts)
-    matching = {name: np.isclose(sample[name], summed, rtol=_TOTAL_TOLERANCE).mean() for name in others}
-    return next((name for name, share in matching.items() if share > _TOTAL_PLAYERS), None)
+def _is_total(about: FeatureInfo) -> bool:
+    return about.kind == "count" and about.topic == FeatureInfo.ALL_EVENTS
+
+
+def total_count(info: Mapping[str, FeatureInfo]) -> str | None:
+    """Returns the feature that counts all of a segment's events, if there is one."""
+    return next((name for name, about in info.items() if _is_total(about) and about.segment is None), None)
 
 
 def candidates(
@@ -53,16 +49,16 @@ def candidates(
     """Returns the columns that can show a way of playing, going by a sample of the players."""
     info, ready = tables.info, tables.activity is None
     counts = _event_counts(sample, info)
-    amounts = {*counts.values(), total_count(sample, info)}
+    amounts = set(counts.values())
     if counts:
-        amounts |= {name for name in sample if info[name].kind in ("duration", "variety")}
+        amounts |= {n for n in sample if info[n].kind in ("duration", "variety") or _is_total(info[n])}
     for share, count in counts.items():
         # The share of an event that everyone does once, such as starting, only measures length.
         median = sample[count].median()
         if median > 0 and (sample[count] == median).mean() > _NEARLY_EVERYONE:
             amounts.add(share)
     if ready:
-        amounts |= {name for name in sample if _BOOKKEEPING.search(_WORD_BREAK.sub("_", name).lower())}
+        amounts |= set(filter(is_bookkeeping_column, sample))
     amounts |= {name for name in sample if info[name].kind == "progress"}
     wanted = [name for name in sample if name not in amounts or weights[name] != 1]  # a weight overrides
     names = [name for name in wanted if weights[name] > 0 and has_range(sample[name])]

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2
 
-from playtype.common.arrays import Floats
-from playtype.learners.coding import as_numbers
+from playtype.common.arrays import Floats, as_numbers
 
 _LEAST_DISPERSION = 1.2  # a share must vary between players this many times as much as chance would make it
 _FALSE_ALARMS = 0.002  # the significance level, over all the shares

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from playtype.common.arrays import Floats, Ints
+from playtype.common.arrays import Floats, Ints, as_numbers
 from playtype.features.tables import FeatureTables
-from playtype.learners.coding import as_numbers
 from playtype.strategies.cluster.scaling import Scale
 from playtype.strategies.prepare.activity import Activity
 from playtype.strategies.prepare.candidate_features import candidates, total_count
@@ -69,7 +68,7 @@ def style_table(tables: FeatureTables, activity: Activity, weights: Mapping[str,
     shares = [name for name in names if info[name].kind in _SHARES]
     baselines, notes = None, []
     if tables.segments is not None:
-        baselines = SegmentBaselines(tables.segments, table.index[rows], total_count(sample, info))
+        baselines = SegmentBaselines(tables.segments, table.index[rows], total_count(info))
     if shares and baselines and len(rows) >= _LEAST_TO_TEST and not baselines.differ_beyond_chance(shares):
         # Measures of pace come from the same pauses, and left to themselves would pass for a pattern.
         repeats = [name for name in names if info[name].kind == "pace"][1:]

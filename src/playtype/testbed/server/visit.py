@@ -88,7 +88,7 @@ class Visit:
         return page
 
     def _update_participant(self, **changes: Any) -> None:
-        changed = self.participant.model_copy(update=changes)
+        changed = self.participant.replace(**changes)
         if self._folder is not None:
             self._folder.save(changed)
         self.participant = changed
