@@ -125,12 +125,14 @@ def _spelled_number(text: str) -> float:
         return math.nan
     if word in ("true", "false"):
         return float(word == "true")
-    if match := _DURATION.fullmatch(text):
+    match = _DURATION.fullmatch(text)
+    if match:
         return _total(match.groups()[1:]) * (-1 if match[1] else 1)
-    if match := _STOPWATCH.fullmatch(text):
+    match = _STOPWATCH.fullmatch(text)
+    if match:
         return _total((None, *match.groups()))
-    # With no fraction, it could be hours and minutes.
-    if match := re.fullmatch(r"(\d+):([0-5]\d[.,]\d+)", text):
+    match = re.fullmatch(r"(\d+):([0-5]\d[.,]\d+)", text)  # with no fraction, it could be hours and minutes
+    if match:
         return _total((None, None, None, *match.groups()))
     raise ValueError(f"{text[:80]!r} is not a number")
 
