@@ -1,6 +1,7 @@
 """Filling in the keys that a mapping leaves out, from a preset or from the usual column names."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from playtype.logs.mapping.mapper import KEYS, POSITION, Mapper
 from playtype.logs.mapping.positions import ROW_BITS
 from playtype.study.schema import ColumnSpec, LogMapping
 
+CONSTANT_EVENT = "'event'"  # the expression that names all events alike, where no column names them
 _NEARLY_ALL = 0.9  # the share of cases that makes a rule
 _MIN_EVENTS_PER_ID = 4  # on average, for a bare "id" or "key" to be the player's
 _MAX_SESSIONS_PER_FILE = 10  # more, with nothing to say whose they are, are more likely many players'
@@ -36,14 +38,13 @@ def resolve(given: LogMapping, sample: Sample) -> LogMapping:
     keys = {name: getattr(given, name) for name in LogMapping.model_fields}
     guess = _Guess(sample, keys)
     guess.apply_preset()
-    for step in (guess.player, guess.session, guess.event, guess.segment, guess.time, guess.order, guess.id):
-        if keys[step.__name__] is None:
-            keys[step.__name__] = step()
-        if step == guess.time and keys["time"]:
-            time, unit = keys["time"], keys["time_unit"]
-            keys["time"], unit = time_formats.spell_out(time, unit, given.columns, sample)
-            keys["time_unit"] = unit or guess.time_unit()
-            guess.handle_restarts()
+    guess.fill(player=guess.player, session=guess.session, event=guess.event, segment=guess.segment)
+    guess.fill(time=guess.time)
+    if keys["time"]:
+        keys["time"], unit = time_formats.spell_out(keys["time"], keys["time_unit"], given.columns, sample)
+        keys["time_unit"] = unit or guess.time_unit()
+        guess.handle_restarts()
+    guess.fill(order=guess.order, id=guess.id)
     return LogMapping(**keys)
 
 
@@ -55,6 +56,12 @@ class _Guess:
         self.files = [source.file.plain for source in sample.sources if source.file]
         self.stems = {path.stem for path in self.files}
         self.folders = {path.parent.name for path in self.files}
+
+    def fill(self, **guesses: Callable[[], ColumnSpec]) -> None:
+        """Sets each of these keys that is still unset, in turn."""
+        for key, guess in guesses.items():
+            if self.keys[key] is None:
+                self.keys[key] = guess()
 
     def apply_preset(self) -> None:
         given = self.keys["format"]
@@ -117,7 +124,7 @@ class _Guess:
             repeats = self._distinct(name) <= most
             if is_certain or (repeats and (may_be_coded or not time_formats.are_numbers(values))):
                 return self._xapi_event(name) if _are_iris(values) else name
-        return "'event'"
+        return CONSTANT_EVENT
 
     def _xapi_event(self, verb: str) -> str | list[str]:
         """Names the events of flattened xAPI by the last parts of the verb and its object."""

@@ -17,6 +17,7 @@ from playtype.study.schema import LogMapping
 
 Skipped = dict[str, list[File]]
 """The files that are not read, by reason."""
+_EMPTY, _NOT_LOGS = "empty", "not logs"
 _LOG_WEIGHT = 10  # names can mislead, or all be unusual, so looking like a log only weights a file's size
 _MIN_DISTINCT_PLAYERS = 0.9  # of the rows, in a table that has a row for each player
 
@@ -28,16 +29,16 @@ def select_logs(files: Sequence[File], given: LogMapping) -> tuple[list[Source],
     for file in files:
         source = _open_if_data(file, only=len(files) == 1 and file.named)
         if source is None:
-            skipped["not logs"].append(file)
+            skipped[_NOT_LOGS].append(file)
             continue
         columns = tuple(source.columns())
         if columns:
             shapes[columns].append(source)
         else:
-            skipped["empty"].append(file)
+            skipped[_EMPTY].append(file)
     if not shapes:
-        if skipped["empty"]:
-            empty = listing(map(str, skipped["empty"]), 5)
+        if skipped[_EMPTY]:
+            empty = listing(map(str, skipped[_EMPTY]), 5)
             raise PlaytypeError(f"There are no events in {empty}: the log is empty.")
         others = f" among {listing(map(str, files), 5)}" if files else ""
         raise PlaytypeError(f"Found no logs{others}. A log is a CSV, TSV, JSON, Parquet, XML or xlsx file.")
@@ -48,7 +49,7 @@ def select_logs(files: Sequence[File], given: LogMapping) -> tuple[list[Source],
         if shape == main or _belongs(sources[0], shapes[main][0], given):
             logs += sources
         else:
-            skipped["not logs"] += map(_file, sources)
+            skipped[_NOT_LOGS] += map(_file, sources)
     return sorted(logs, key=str), skipped
 
 

@@ -62,6 +62,10 @@ _REFUSED = _NOW | exp.AggFunc | exp.Dot | exp.Array | exp.Struct
 _NOMINAL_LENGTH = 100  # a literal's growth is its length over that of a field, taken to be this
 
 
+class NotAnExpression(PlaytypeError):
+    """Text that does not parse as SQL, and so may be a column's name that is misspelled."""
+
+
 @dataclass(frozen=True)
 class Expression:
     """A checked expression. Its SQL knows the fields that it reads as ``c0``, ``c1``..."""
@@ -111,7 +115,7 @@ def parse(text: str, growth_of: Callable[[str], float] = lambda field: 1) -> Exp
             column.replace(exp.cast(plain, "double") if id(column) in numeric else plain)
         return Expression(text, holder.sql(dialect="duckdb", comments=False), fields, growth)
     except (SqlglotError, RecursionError):
-        raise PlaytypeError(
+        raise NotAnExpression(
             "It is neither a column nor a SQL expression. "
             "In an expression, write text in 'single quotes' and an odd column name in \"double quotes\"."
         ) from None
