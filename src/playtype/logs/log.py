@@ -15,7 +15,7 @@ from playtype.events.field_paths import UnknownField, find, listing, no_such, ro
 from playtype.events.presets import PRESETS
 from playtype.logs import casts
 from playtype.logs.detect import time_formats
-from playtype.logs.detect.column_roles import resolve
+from playtype.logs.detect.column_roles import CONSTANT_EVENT, resolve
 from playtype.logs.detect.log_files import check_columns, select_logs
 from playtype.logs.detect.sample import FieldSample, Sample
 from playtype.logs.formats.files import find_files
@@ -57,6 +57,10 @@ def open_log(source: Any, mapping: LogMapping, *, ignore: Iterable[str | Path] =
     return Log(sources, mapping)
 
 
+def _required_fields(mapper: Mapper) -> list[str]:
+    return [name for name in (*mapper.numbers, *mapper.texts) if mapper.field(name) == [name]]
+
+
 class Log:
     """A log whose mapping is complete and checked."""
 
@@ -69,7 +73,7 @@ class Log:
         given = LogMapping(**{name: getattr(mapping, name) for name in LogMapping.model_fields})
         self._check_mapping(given)
         self.mapping = resolve(given, self._sample)
-        if not given.event and self.mapping.event == "'event'":
+        if not given.event and self.mapping.event == CONSTANT_EVENT:
             self._check_header()
         for key in ("player", "event"):
             if not getattr(self.mapping, key):
@@ -111,8 +115,7 @@ class Log:
         listed in ``Events.unusable``.
         """
         mapper = self.mapper(numbers, texts, optional)
-        required = [name for name in (*mapper.numbers, *mapper.texts) if mapper.field(name) == [name]]
-        for name in required:
+        for name in _required_fields(mapper):
             if name not in mapper.derived and not self._may_have(name):
                 raise self._unknown(name)
         events = Events(self._sources, mapper, self.clock)
@@ -120,17 +123,21 @@ class Log:
             total = len(self._sources) if len(self._sources) > 1 else None
             with working("Reading the log", total) as advance:
                 events.load(merge_small(self._tables(mapper, advance)))
-            for name in required:
-                inputs = mapper.inputs_of([name])
-                if inputs and events.seen.isdisjoint(inputs):
-                    raise self._unknown(inputs[0])
-            self._check_mapping(self.mapping, events.seen)
+            self.check_seen(mapper, events.seen)
             with working("Putting events in order"):
                 events.arrange()
         except BaseException:
             events.close()
             raise
         return events
+
+    def check_seen(self, mapper: Mapper, seen: set[str]) -> None:
+        """Refuses a required field or a mapped column that is not among those ``seen`` in the whole log."""
+        for name in _required_fields(mapper):
+            inputs = mapper.inputs_of([name])
+            if inputs and seen.isdisjoint(inputs):
+                raise self._unknown(inputs[0])
+        self._check_mapping(self.mapping, seen)
 
     def _tables(self, mapper: Mapper, advance: Advance) -> Iterator[pa.Table]:
         for number, source in enumerate(self._sources):
@@ -209,7 +216,7 @@ class Log:
         if chosen:
             logger.info("Reading with %s", "; ".join(chosen))
         columns = f"The columns are: {listing(self._sample.names)}."
-        if not given.event and self.mapping.event == "'event'":
+        if not given.event and self.mapping.event == CONSTANT_EVENT:
             fix = f"Name it with --event; or, if each row is a player, use --table. {columns}"
             logger.warning(f"No column looks like the event's name, so all events are alike. {fix}")
         if not given.player and self.mapping.player == "file.stem" and len(self._sources) == 1:

@@ -13,19 +13,17 @@ from playtype.common.arrays import Flags, Floats
 from playtype.common.errors import PlaytypeError
 from playtype.events.field_paths import find, no_such, routes
 from playtype.events.presets import PRESETS
-from playtype.logs import casts, limits, sql_engine
-from playtype.logs.formats.json import NOT_JSON
+from playtype.logs import casts, limits, reasons, sql_engine
 from playtype.logs.formats.source import FAULT
 from playtype.logs.mapping import expressions, payloads
-from playtype.logs.mapping.expressions import Expression
+from playtype.logs.mapping.expressions import Expression, NotAnExpression
+from playtype.logs.reasons import Reason
 from playtype.study.schema import ColumnSpec, LogMapping
 
 POSITION = "file.position"
 """A column of whole numbers that rise through the input. A raw table must have it."""
 FILE_FIELDS = ("file.stem", "file.folder", "file.name", POSITION)
 KEYS = ("player", "session", "segment", "event", "time", "order", "session_order", "id")
-NO_PLAYER = "no player id"
-BROKEN_PAYLOAD = "broken JSON in a field"
 
 Part = str | Expression
 """A field's name, or an expression."""
@@ -39,7 +37,7 @@ class Mapped:
     """``player``, ``session``, ``segment``, ``event``, ``time`` and ``position``; then ``id``, the parts of
     the orders, and ``number:NAME`` and ``text:NAME`` for the fields. Numbers are doubles, with NaN for
     missing, or else integers; text is dictionaries."""
-    left_out: dict[str, NDArray[np.int64]]
+    left_out: dict[Reason, NDArray[np.int64]]
     """The positions of the rows left out, by reason."""
     seen: set[str]
     """The fields that some row has."""
@@ -126,7 +124,7 @@ class Mapper:
         try:
             return expressions.parse(text, self._growth)
         except PlaytypeError as error:
-            hint = no_such(text, self._known) if self._known and "neither" in str(error) else ""
+            hint = no_such(text, self._known) if self._known and isinstance(error, NotAnExpression) else ""
             raise PlaytypeError(f"[log] {key} = {text[:200]!r}: {error}{hint}") from None
 
     def _growth(self, part: Part) -> float:
@@ -143,8 +141,8 @@ class _TableMapper:
     def __init__(self, mapper: Mapper, table: pa.Table) -> None:
         self.mapper, self.table = mapper, table
         self.raw = payloads.extract(table, mapper.inputs)
-        self.faults: dict[str, Flags] = {}  # the unusable rows; each counts under its first reason
-        self._derived: dict[str, tuple[pa.Array, dict[str, Flags]]] = {}
+        self.faults: dict[Reason, Flags] = {}  # the unusable rows; each counts under its first reason
+        self._derived: dict[str, tuple[pa.Array, dict[Reason, Flags]]] = {}
 
     def map(self) -> Mapped:
         mapper = self.mapper
@@ -152,7 +150,7 @@ class _TableMapper:
         columns = {**self._names(), **self._orders(), "position": casts.whole(self.table[POSITION])}
         for name in mapper.numbers:
             columns[f"number:{name}"], bad = self._numbers(name)
-            self._flag(f"{name} is not a number", bad)
+            self._flag(reasons.not_a_number(name), bad)
         for name in mapper.texts:
             columns[f"text:{name}"] = casts.coded(self.joined(mapper.field(name), name))
         voided = self._add_ids(columns)
@@ -177,7 +175,7 @@ class _TableMapper:
         if isinstance(part, Expression):
             inputs = {name: self._value(name, label, before) for name in part.fields}
             values, failed = part.evaluate(inputs, len(self.table))
-            self._flag(f"{label} cannot be worked out", failed)
+            self._flag(Reason(f"{label} cannot be worked out"), failed)
             return values
         if self.mapper.is_derived(part, before):
             if part not in self._derived:  # its faults are kept with it, to be flagged again at each use
@@ -189,20 +187,20 @@ class _TableMapper:
             for reason, rows in faults.items():
                 self._flag(reason, rows)
             return values
-        self._flag(BROKEN_PAYLOAD, self.raw.broken.get(part))
+        self._flag(reasons.BROKEN_PAYLOAD, self.raw.broken.get(part))
         found = self.raw.values.get(part)
         return pa.nulls(len(self.table), pa.string()) if found is None else found
 
-    def _flag(self, reason: str, rows: Flags | None) -> None:
+    def _flag(self, reason: Reason, rows: Flags | None) -> None:
         if rows is not None:
             self.faults[reason] = self.faults.get(reason, False) | rows
 
     def _flag_unreadable(self) -> None:
         if FAULT in self.table.column_names:
             faults = casts.whole(self.table[FAULT])
-            for reason in faults.drop_null().unique().to_pylist():
-                self._flag(reason, casts.flags(pc.equal(faults, reason)))
-        self._flag(NOT_JSON, self.raw.unreadable)
+            for fault in faults.drop_null().unique().to_pylist():
+                self._flag(reasons.of_fault(fault), casts.flags(pc.equal(faults, fault)))
+        self._flag(reasons.NOT_JSON, self.raw.unreadable)
 
     def key(self, key: str) -> pa.Array:
         return self.joined(self.mapper.keys.get(key, []), key)
@@ -212,18 +210,18 @@ class _TableMapper:
         return (values, None) if _needs_no_cast(values) else casts.numbers(values)
 
     def _names(self) -> dict[str, pa.Array]:
-        required = {"player": NO_PLAYER, "event": "no event name"}
         columns = {}
-        for key in (*required, "session", "segment"):
+        for key in ("player", "event", "session", "segment"):
             clean = casts.as_id if key in ("player", "session") else casts.as_name
             columns[key] = casts.coded(self.key(key), clean)
-            if key in required and columns[key].null_count:
-                self._flag(required[key], np.asarray(columns[key].is_null()))
+            if key in ("player", "event") and columns[key].null_count:
+                reason = reasons.bad_key(key, getattr(self.mapper.mapping, key))
+                self._flag(reason, np.asarray(columns[key].is_null()))
         return columns
 
     def _orders(self) -> dict[str, pa.Array]:
         time, bad = casts.times(self.key("time"), self.mapper.mapping.time_unit)
-        self._flag("time is not a date or a number", bad)
+        self._flag(reasons.bad_key("time", self.mapper.mapping.time), bad)
         columns = {"time": time}
         for key in ("order", "session_order"):
             for index, part in enumerate(self.mapper.keys.get(key, [])):
@@ -246,10 +244,10 @@ class _TableMapper:
         if "voids" not in self.mapper.keys:
             return np.empty(0, np.int64)
         voids = _digests(self.key("voids"))
-        self._flag("voids another event", voids > 0)
+        self._flag(reasons.VOIDS, voids > 0)
         return voids[voids > 0]
 
-    def _split_faulty(self) -> tuple[Flags, dict[str, NDArray[np.int64]]]:
+    def _split_faulty(self) -> tuple[Flags, dict[Reason, NDArray[np.int64]]]:
         kept, left_out = np.ones(len(self.table), bool), {}
         for reason, faulty in self.faults.items():
             rows = faulty & kept
@@ -264,7 +262,7 @@ class _TableMapper:
         for name in self.mapper.optional:
             self.faults = {}
             columns[f"number:{name}"], bad = self._numbers(name)
-            broken |= self.faults.pop(BROKEN_PAYLOAD, False)
+            broken |= self.faults.pop(reasons.BROKEN_PAYLOAD, False)
             if any(rows is not None and (rows & kept).any() for rows in (bad, *self.faults.values())):
                 unusable.add(name)
         return unusable, int((broken & kept).sum())

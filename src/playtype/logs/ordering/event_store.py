@@ -215,7 +215,7 @@ def to_batches(events: pa.Table, clock: bool, voided: Array = _NO_IDS) -> tuple[
     with closing(EventStore()) as store:
         store.add(events if order is None else events.take(order))
         for plan in store.arrange(clock, voided):
-            left_out.update({reason: len(rows) for reason, rows in plan.left_out.items()})
+            left_out.update({reason.text: len(rows) for reason, rows in plan.left_out.items()})
         return list(store.batches()), left_out
 
 

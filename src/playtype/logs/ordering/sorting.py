@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playtype.common.arrays import Array, changes
+from playtype.logs.reasons import REPEATED, VOIDED, Reason
 
 Columns = Mapping[str, Array]
 
-REPEATED = "repeated id"
-VOIDED = "voided by another event"
+UNTIMED, AGAINST_CLOCK, OUT_OF_ORDER = "untimed", "against the clock", "out of time order"  # the anomalies
 _PACKED_BITS = 62  # of an int64, for a row's sort keys and its number
 _MAX_DIRECT_SPAN = 1 << 24  # whole numbers in a narrower range serve as their own ranks
 
@@ -26,7 +26,7 @@ class Arrangement:
     """The rows to keep, in order; None if that is all of them as they are."""
     bounds: NDArray[np.int64]
     """Where each session starts and ends among the kept rows."""
-    left_out: dict[str, NDArray[np.int64]]
+    left_out: dict[Reason, NDArray[np.int64]]
     anomalies: Counter[str]
     """How many events have no time, or one that is out of order."""
 
@@ -118,7 +118,7 @@ def _sessions_interleave(columns: Columns, starts: Array) -> bool:
     return not changes(np.sort(player << 32 | (session + 1))).all()
 
 
-def _drop_repeats(columns: Columns, voided: Array) -> tuple[dict[str, NDArray[np.int64]], Array | None]:
+def _drop_repeats(columns: Columns, voided: Array) -> tuple[dict[Reason, NDArray[np.int64]], Array | None]:
     """Returns the positions of repeated and voided events by reason, and the rows to keep (None for all)."""
     if "id" not in columns:
         return {}, None
@@ -165,14 +165,14 @@ def _count_anomalies(columns: Columns, order: Array | None, bounds: Array) -> Co
     if "time" not in columns:
         return Counter()
     time = columns["time"]
-    found = Counter(untimed=int(np.count_nonzero(np.isnan(time))))
+    found = Counter({UNTIMED: int(np.count_nonzero(np.isnan(time)))})
     if "order:0" in columns:
         time = time if order is None else time.take(order)
         back = time[1:] < time[:-1]
         back[bounds[1:-1] - 1] = False
-        found["against the clock"] = int(np.count_nonzero(back))
+        found[AGAINST_CLOCK] = int(np.count_nonzero(back))
     elif order is not None:
         back = time[1:] < time[:-1]
         back[_session_starts(columns)[1:] - 1] = False
-        found["out of time order"] = int(np.count_nonzero(back))
+        found[OUT_OF_ORDER] = int(np.count_nonzero(back))
     return found

@@ -19,8 +19,9 @@ from pyspark.sql import functions as sql
 from playtype.common.arrays import changes
 from playtype.common.errors import PlaytypeError
 from playtype.logs.formats.header import find_separator
-from playtype.logs.formats.source import RECORD, ROW, numbered
+from playtype.logs.formats.source import FAULT, RECORD, ROW, numbered
 from playtype.logs.mapping.positions import add_positions, path_fields
+from playtype.logs.reasons import NOT_JSON
 from playtype.logs.spark.spark_log import SparkLog, spark_errors
 from playtype.study.schema import LogMapping
 
@@ -35,12 +36,14 @@ def open_on_spark(source: Any, mapping: LogMapping, master: str | None, ignore: 
             spark = _session(master)
             files = _list_files(spark, source, ignore)
             numbers = {_path(uri): number for number, uri in enumerate(files)}
-            return SparkLog(_read_rows(spark, files), mapping, partial(_place_in_files, numbers))
+            names = [str(_path(uri)) if uri.startswith("file:") else unquote(uri) for uri in files]
+            return SparkLog(_read_rows(spark, files), names, mapping, partial(_place_in_files, numbers))
     if not isinstance(source, DataFrame):
         raise PlaytypeError(
             "The spark engine takes files or a Spark frame. Other frames use the local engine."
         )
-    return SparkLog(source.withColumn(ROW, sql.monotonically_increasing_id()), mapping, _place_in_frame)
+    rows = source.withColumn(ROW, sql.monotonically_increasing_id())
+    return SparkLog(rows, ["the data frame"], mapping, _place_in_frame)
 
 
 def _place_in_frame(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -95,7 +98,8 @@ def _read_rows(spark: SparkSession, files: list[str]) -> DataFrame:
         return spark.read.option("mergeSchema", True).parquet(*paths).select("*", file, block, row)
     lines = spark.read.text(paths).select("*", file, block).where("trim(value) <> ''")
     if kind == "lines":
-        return lines.withColumnRenamed("value", RECORD)
+        fault = sql.when(~sql.col("value").rlike(r"^\s*\{"), NOT_JSON.text)
+        return lines.withColumn(FAULT, fault).withColumnRenamed("value", RECORD)
     # Spark reads columns by their place, so files whose headers differ are read apart.
     headers = lines.where(sql.col(_BLOCK) == 0).groupBy(_FILE).agg(sql.first("value")).collect()
     by_header = defaultdict(list)

@@ -16,13 +16,14 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from playtype.common.errors import PlaytypeError
-from playtype.events.field_paths import no_such
+from playtype.events.field_paths import listing
 from playtype.logs import casts
 from playtype.logs.batch import Batch
 from playtype.logs.formats.frames import Frame
 from playtype.logs.formats.source import RECORD
-from playtype.logs.log import Log, UnknownField
-from playtype.logs.mapping.mapper import NO_PLAYER, POSITION, Mapper
+from playtype.logs.left_out import EventAccount, TableSummary
+from playtype.logs.log import Log
+from playtype.logs.mapping.mapper import POSITION, Mapper
 from playtype.logs.mapping.positions import merge_small
 from playtype.logs.ordering.event_store import BATCH_EVENTS, to_batches
 from playtype.study.schema import LogMapping
@@ -40,6 +41,7 @@ def spark_errors() -> Iterator[None]:
         yield
     except (PySparkException, Py4JJavaError) as error:
         lines = str(error).strip().splitlines()
+        # Java names a cause after "Caused by", and an executor's Python names our errors by their module.
         causes = [line.partition(": ")[2] for line in lines if line.startswith(("Caused by", "playtype."))]
         raise PlaytypeError("Spark failed: " + " ".join(dict.fromkeys(causes or lines[:1]))[:1000]) from error
 
@@ -55,22 +57,33 @@ def _map_tables(frame: DataFrame, work: Step, schema: pa.Schema) -> DataFrame:
     return frame.toDF(*(f"column{n}" for n in range(len(names)))).mapInArrow(run, from_arrow_schema(schema))
 
 
+class _FirstRows(Frame):
+    """The sample of a log on Spark, which messages call by the log's name."""
+
+    def __init__(self, table: pa.Table, name: str) -> None:
+        super().__init__(table)
+        self.has_header = RECORD not in table.column_names
+        self._log_name = name
+
+    def __str__(self) -> str:
+        return self._log_name
+
+
 class SparkLog:
     """Offers what a ``Log`` does. Its columns are recognised from its first rows.
 
     ``place`` gives each table of the frame its rows' positions, from columns whose names start with ``$``.
     """
 
-    def __init__(self, frame: DataFrame, mapping: LogMapping, place: Step) -> None:
-        self.files, self._frame, self._place = frame.inputFiles(), frame, place
+    def __init__(self, frame: DataFrame, file_names: list[str], mapping: LogMapping, place: Step) -> None:
+        self.files = frame.inputFiles()
+        self._frame, self._file_names, self._place = frame, file_names, place
         with spark_errors():
             first = frame.limit(_SAMPLE_ROWS).toArrow()
         if not len(first):
             raise PlaytypeError("There are no events in the log: it is empty.")
         self._sample = pa.concat_tables(place([first]))
-        source = Frame(self._sample.drop_columns(POSITION))
-        source.has_header = RECORD not in frame.columns
-        self._local = Log([source], mapping)
+        self._local = Log([_FirstRows(self._sample.drop_columns(POSITION), listing(file_names, 3))], mapping)
         self.mapping, self.fields = self._local.mapping, self._local.fields
 
     def read(
@@ -82,15 +95,13 @@ class SparkLog:
         wanted = {*mapper.pick(columns), *(name for name in columns if name.startswith("$"))}
         raw = self._frame.select(*(f"`{name.replace('`', '``')}`" for name in columns if name in wanted))
         schema = _uniform_schema(mapper.map(self._sample).events.schema)
-        rows = _map_tables(raw, lambda tables: _map_with_notes(mapper, schema, place(tables)), schema)
+        rows = _map_tables(raw, lambda tables: _map_and_summarise(mapper, schema, place(tables)), schema)
         rows = rows.repartition("player").sortWithinPartitions("player", "position")
-        events = SparkEvents(rows, self._local.clock)
+        events = SparkEvents(rows, self._file_names, mapper, self._local.clock)
         try:
-            seen = events.take_notes(mapper)
-            for name in (*mapper.numbers, *mapper.texts):
-                inputs = mapper.inputs_of(mapper.field(name))
-                if inputs and seen.isdisjoint(inputs):
-                    raise UnknownField(f"No event has a field {name!r}.{no_such(name, self.fields())}", name)
+            events.load()
+            self._local.check_seen(mapper, events.seen)
+            events.check()
         except BaseException:
             events.__exit__()
             raise
@@ -98,42 +109,31 @@ class SparkLog:
 
 
 def _uniform_schema(schema: pa.Schema) -> pa.Schema:
-    """Returns types that are the same for every table, and a column for notes on what the mapping found."""
+    """Returns types that are the same for every table, and a column for the tables' summaries."""
     types = {field.name: pa.string() if casts.is_text(field.type) else pa.float64() for field in schema}
     types |= {name: pa.int64() for name in ("position", "id") if name in types}
-    return pa.schema(types | {"note": pa.string()})
+    return pa.schema(types | {"summary": pa.binary()})
 
 
-def _map_with_notes(mapper: Mapper, schema: pa.Schema, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+def _map_and_summarise(mapper: Mapper, schema: pa.Schema, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Yields each table's events, and then one row with its summary, placed where the table starts."""
     for table in merge_small(tables):
         mapped = mapper.map(table)
-        events = mapped.events
-        yield events.append_column("note", pa.nulls(len(events), pa.string())).cast(schema, safe=False)
-        note = {
-            "count": len(events),
-            "timed": bool(pc.any(pc.is_finite(events["time"])).as_py()),
-            "left_out": {reason: len(rows) for reason, rows in mapped.left_out.items()},
-            "seen": sorted(mapped.seen),
-            "unusable": sorted(mapped.unusable),
-            "voided": mapped.voided.tolist(),
-        }
-        yield pa.Table.from_pylist([{"note": json.dumps(note)}], schema)
+        blank = pa.nulls(len(mapped.events), pa.binary())
+        yield mapped.events.append_column("summary", blank).cast(schema, safe=False)
+        summary = cloudpickle.dumps(TableSummary.of(mapped))
+        yield pa.Table.from_pylist([{"summary": summary, "position": table[POSITION][0].as_py()}], schema)
 
 
-class SparkEvents:
-    """Offers what ``Events`` does, but that a job goes to the batches instead of the batches to the job."""
+class SparkEvents(EventAccount):
+    """Offers what ``Events`` does, but that a job goes to the batches instead of the batches to the job.
 
-    def __init__(self, rows: DataFrame, clock: bool) -> None:
-        self._rows, self._clock = rows.persist(), clock
-        self._voided: list[int] = []
-        self.count, self.timed = 0, False
-        self.left_out: dict[str, int] = {NO_PLAYER: 0}
-        """Repeats are added once a job has been applied."""
-        self.unusable: set[str] = set()
-        self.notices: list[str] = []
-        self.examples: dict[str, str] = {}
-        self.places: dict[str, str] = {}
-        self.session_order = "position"
+    Repeated and voided events move from ``count`` to ``left_out`` once a job has been applied.
+    """
+
+    def __init__(self, rows: DataFrame, file_names: list[str], mapper: Mapper, clock: bool) -> None:
+        super().__init__(file_names, mapper, clock)
+        self._rows = rows.persist()
 
     def __enter__(self) -> Self:
         return self
@@ -141,27 +141,16 @@ class SparkEvents:
     def __exit__(self, *error: object) -> None:
         self._rows.unpersist()
 
-    def take_notes(self, mapper: Mapper) -> set[str]:
-        """Adds up what the mapping found, and returns the fields that some event has."""
-        seen: set[str] = set()
-        left_out: Counter[str] = Counter()
-        for (text,) in _results(self._rows.select("note").dropna()):
-            note = json.loads(text)
-            self.count, self.timed = self.count + note["count"], self.timed or note["timed"]
-            left_out.update(note["left_out"])
-            seen.update(note["seen"])
-            self.unusable.update(note["unusable"])
-            self._voided += note["voided"]
-        self.left_out |= left_out
-        lost = left_out.total() - len(self._voided)
-        if not self.count or lost > mapper.mapping.max_left_out * (lost + self.count):
-            raise PlaytypeError(
-                f"{lost:,} of the {lost + self.count:,} events cannot be used: {dict(left_out)}."
-                " Mend the log or the mapping, or raise max_left_out under [log]."
-            )
-        if "session_order" in mapper.keys or (self._clock and self.timed):
-            self.session_order = "given" if "session_order" in mapper.keys else "clock"
-        return seen
+    def load(self) -> None:
+        """Maps the log on the executors, and adds up what they found."""
+        for (summary,) in _results(self._rows.select("summary").dropna()):
+            self._add(cloudpickle.loads(summary))
+
+    def check(self) -> None:
+        """Checks that enough of the log is usable, and completes the account."""
+        self._check_share()
+        self._check_any_kept()
+        self.notices += self._mapping_notices()
 
     def apply(self, job: Job) -> Iterator[Any]:
         """Runs the job on each partition, and brings what it yields to the driver."""
@@ -179,6 +168,7 @@ class SparkEvents:
             else:
                 yield cloudpickle.loads(result)
         self.left_out |= repeats
+        self.count = self._kept.total() - repeats.total()
 
     def frame(self, job: Job, schema: pa.Schema) -> DataFrame:
         """Returns the tables that the job yields, worked out now and kept on the executors."""
@@ -188,7 +178,7 @@ class SparkEvents:
         return frame
 
     def _each_partition(self, work: Work, schema: pa.Schema) -> DataFrame:
-        clock, voided = self._clock, np.array(self._voided, np.int64)
+        clock, voided = self._clock, np.concatenate(self._voided)
 
         def run(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
             repeats: Counter[str] = Counter()
@@ -201,7 +191,7 @@ class SparkEvents:
 
             return work(batches(), repeats)
 
-        return _map_tables(self._rows.where("note is null").drop("note"), run, schema)
+        return _map_tables(self._rows.where("summary is null").drop("summary"), run, schema)
 
 
 def _results(frame: DataFrame) -> Iterator[Sequence[Any]]:
