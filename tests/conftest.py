@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -40,3 +41,12 @@ def tool():
 def installed():
     """Imports an optional package. A test that lacks one skips, except in CI."""
     return lambda name: import_module(name) if find_spec(name.partition(".")[0]) else _absent(name)
+
+
+@pytest.fixture
+def frequent_switches():
+    """Makes threads take turns so often that a race shows."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    yield
+    sys.setswitchinterval(usual)

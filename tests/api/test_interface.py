@@ -88,7 +88,8 @@ def test_every_name_in_the_manual_works(study, results):
         "results": results,
         "model": results.model,
     }
-    named = set(re.findall(rf"(?<![\w./-])({'|'.join(owners)})\.(?!json|toml|md\b|[a-z]+\.\w)(\w*[^\W_])\b", MANUAL))
+    member = r"\.(?!json|toml|md\b|[a-z]+\.\w)(\w*[^\W_])\b"
+    named = set(re.findall(rf"(?<![\w./-])({'|'.join(owners)}){member}", MANUAL))
     assert len(named) > 15
     assert [pair for pair in named if not hasattr(owners[pair[0]], pair[1])] == []
     for statement in re.findall(r"^from playtype.* import .*", MANUAL, re.MULTILINE):

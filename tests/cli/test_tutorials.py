@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from commands import playtype
 
-from playtype.study.loading import read_settings
+from playtype.study.loading import read_toml
+from playtype.study.schema import StudySettings
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -69,7 +70,7 @@ def test_the_study_files_example_is_valid(tmp_path):
     (tmp_path / "study.toml").write_text(
         re.search(r"```toml\n(.*?)```", (DOCS / "study.md").read_text(), re.DOTALL)[1]
     )
-    assert read_settings(tmp_path / "study.toml").hypotheses[0].group == "Conqueror"
+    assert read_toml(StudySettings, tmp_path / "study.toml").hypotheses[0].group == "Conqueror"
 
 
 def test_the_manuals_links_lead_somewhere():

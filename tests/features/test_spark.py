@@ -108,7 +108,9 @@ VOIDING += [statement(10 + number, "voided", f"s{number}") for number in range(3
 def account_or_refusal(folder, engine):
     """Without the examples, since Spark cannot find a row's line."""
     try:
-        account = Study.from_files(folder, features={"total": "sum(x)"}, engine=engine).measured().account
+        account = measure(
+            Study.from_files(folder, features={"total": "sum(x)"}, engine=engine)._inputs
+        ).account
     except PlaytypeError as error:
         return re.sub(" The first is .*", "", str(error))
     return account | {"first_left_out": None}

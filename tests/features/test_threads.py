@@ -1,13 +1,11 @@
 """Studies that run side by side in threads get the features that one thread would."""
 
 import importlib.util
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 from unittest import mock
 
 import pandas as pd
-import pytest
 
 from playtype import Study
 from playtype.features.engine import kernels, runner
@@ -20,14 +18,6 @@ FEATURES = [
     {"x_mean": "avg(x)", "hits": "count(*) filter (where event like 'h%')"},
 ]
 TIMEOUT_SECONDS = 60
-
-
-@pytest.fixture
-def frequent_switches():
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(1e-5)
-    yield
-    sys.setswitchinterval(interval)
 
 
 def new_study(features):

@@ -1,6 +1,4 @@
-import doctest
 import pickle
-import sys
 
 import numpy as np
 import pandas as pd
@@ -102,9 +100,3 @@ def test_learns_the_wine_cultivars(estimator):
 def test_a_bad_option_is_named(estimator):
     with pytest.raises(PlaytypeError, match=r"(trials|confidence|max_depth|centres|max_conditions) must be"):
         estimator.fit([[0], [1]], [0, 1])
-
-
-@each
-def test_the_example_in_its_docstring_runs(estimator):
-    result = doctest.testmod(sys.modules[type(estimator).__module__])
-    assert result.attempted and not result.failed

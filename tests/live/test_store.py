@@ -1,7 +1,6 @@
 """A store that several threads share ends as one thread would have left it."""
 
 import sqlite3
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import groupby, zip_longest
@@ -16,14 +15,6 @@ from playtype.live.store import Store
 MODEL, EVENTS = generated.model(2), generated.log(2, players=24)
 PLAYERS = {name: list(own) for name, own in groupby(EVENTS, lambda event: event["player"])}
 THREADS = 4
-
-
-@pytest.fixture
-def frequent_switches():
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(1e-6)
-    yield
-    sys.setswitchinterval(usual)
 
 
 def alone(events):

@@ -181,7 +181,7 @@ def test_payloads_open_into_fields(encode):
     read = Read(frame, ["data.at.x", "data.won"], ["data.id", "data.say"])
     assert (read["data.at.x"], read["data.won"]) == ([1, 2.5], [1, None])
     assert (read["data.id"], read["data.say"]) == (["3", "3.0"], ["None", None])
-    assert {name: field.numeric for name, field in read.log.fields().items()} == {
+    assert read.log.fields() == {
         "data.at.x": True, "data.won": True, "data.id": True, "data.say": False,
     }  # fmt: skip
 

@@ -8,8 +8,8 @@ import pytest
 from logfiles import Read, write
 
 from playtype.common.errors import PlaytypeError
+from playtype.events.field_paths import UnknownField
 from playtype.logs.detect import sample
-from playtype.logs.log import UnknownField
 
 HEADER = "player,event,time,score\n"
 BODY = "Zoë,jump,1.5,10\nZoë,run,2,1234.5\nbob,jump,3,\n"

@@ -48,10 +48,8 @@ def overview(
     play = _play(tables, model, given)
     labels = None if labels is None else labels.reindex(play.players)
     predictions = play.verdicts(model)["prediction"] if model else None
-    if (
-        model and predictions is not None and discovered
-    ):  # They go in the strategies' order, as the labels do.
-        predictions = predictions.astype(verdict_type(model))
+    if model and predictions is not None and discovered:
+        predictions = predictions.astype(verdict_type(model))  # In the strategies' order, as the labels are.
     windowed = account.get("window_covers_all_play") is not None
     found["game_length"] = measure_game_length(play, labels, predictions, discovered, windowed)
     if model is None or not _can_change(model):
@@ -86,9 +84,8 @@ def changed_types(
     quarters = pd.DataFrame()
     if tables.segments is not None and _can_change(model):
         quarters = judge_quarters(*_hold_cumulative(tables, _play(tables, model, given), model))
-    return (quarters if quarters.empty else changed_players(quarters).astype("str")).reindex(
-        tables.players.index
-    )
+    changed = quarters if quarters.empty else changed_players(quarters).astype("str")
+    return changed.reindex(tables.players.index)
 
 
 def _play(tables: FeatureTables, model: Classifier | None, given: pd.DataFrame | None) -> Play:

@@ -317,19 +317,11 @@ class ValidationInput(TypedDict):
     """None if the training folder was not given."""
 
 
-class ValidationSummary(TypedDict):
-    format: int
-    playtype: str
-    title: str | None
-    simulated: bool
-    label: str
-    classes: list[str]
-    target: str | None
-    """With two classes, the one that a positive score stands for."""
+class Trial(TypedDict):
+    """The parts of a validation that come from verdicts, under the model's own setting and every other."""
+
     setting: str
     """The name of the setting that the model ships with."""
-    input: ValidationInput
-    absent: list[Absence]
     verdicts: list[int]
     """How many players are given each class, then how many are undecided."""
     performance: Performance | None
@@ -341,11 +333,24 @@ class ValidationSummary(TypedDict):
     choice: Choice | None
     by_segments: list[EarlyPoint]
     plots: list[Scatter]
+    findings: list[str]
+    """The main sentences of every part, without the warnings."""
+
+
+class ValidationSummary(Trial):
+    format: int
+    playtype: str
+    title: str | None
+    simulated: bool
+    label: str
+    classes: list[str]
+    target: str | None
+    """With two classes, the one that a positive score stands for."""
+    input: ValidationInput
+    absent: list[Absence]
     game_length: GameLength | None
     trends: Trends | None
     type_changes: TypeChanges | None
     drift: Drift | None
     warnings: list[str]
     """Reasons to doubt the figures. Show them first."""
-    findings: list[str]
-    """The main sentences of every part, without the warnings."""

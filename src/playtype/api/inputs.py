@@ -24,7 +24,7 @@ from playtype.players.ready_table import read_table
 from playtype.program.compiler import Program, compile_program
 from playtype.program.definitions import definitions_of, for_anyone
 from playtype.program.syntax import ExpressionError, columns_in
-from playtype.study.loading import read_settings
+from playtype.study.loading import read_toml
 from playtype.study.options import with_options
 from playtype.study.schema import LogMapping, Section, StudySettings
 
@@ -60,7 +60,7 @@ class Inputs:
         options: Mapping[str, Any] | None = None,
     ) -> Self:
         """Reads the study file, if there is one. ``events`` or a ready ``table`` replaces its logs."""
-        settings = read_settings(file) if file else StudySettings()
+        settings = read_toml(StudySettings, file) if file else StudySettings()
         return cls(settings, file, events, table).with_options(**options or {})
 
     def with_options(

@@ -67,7 +67,15 @@ class Model:
 
 
 def load_model(path: FilePath) -> Model:
-    """Opens and checks a ``model.json``, or the one in a folder that ``analyze`` wrote."""
+    """Opens and checks a ``model.json``, or the one in a folder that ``analyze`` wrote.
+
+    >>> import playtype, tempfile
+    >>> table = [{"hours": hours, "type": "keen" if hours > 9 else "casual"} for hours in range(20)]
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     report = playtype.Study.from_table(table, label="type").analyze().save(folder)
+    ...     print(*load_model(folder).file.rule_set.rules)
+    if hours <= 9 then casual
+    """
     file = read_model(path)
     try:
         return Model(file)

@@ -78,7 +78,7 @@ def validate_model(model: Classifier, inputs: Inputs, training: FilePath | None,
         has_ids = not is_table or inputs.whole_table.index.name is not None
         drift = new.set_against(Path(training), settings.analysis.required_segments, named=has_ids, seed=seed)
     scores = None if new.scores is None else new.scores.mask(new.trained_on, axis=0)
-    trial = try_settings(new.play, model, new.labels.where(new.scored), scores, seed)
+    trial, verdicts = try_settings(new.play, model, new.labels.where(new.scored), scores, seed)
     course = overview(
         tables, new.labels if new.labels.notna().any() else None, model, settings, account, given
     )
@@ -101,29 +101,18 @@ def validate_model(model: Classifier, inputs: Inputs, training: FilePath | None,
         label=model.file.label,
         classes=list(classes),
         target=classes[-1] if len(classes) == 2 else None,
-        setting=trial.own["name"],
         input=read,
         absent=absent,
-        verdicts=trial.own["verdicts"],
-        performance=trial.performance,
-        margin=trial.own["margin"],
-        settings=trial.settings,
-        combinations=trial.combinations,
-        choice=trial.choice,
-        by_segments=trial.by_segments,
-        plots=trial.plots,
+        **trial,
         game_length=course["game_length"],
         trends=course["trends"],
         type_changes=course["type_changes"],
         drift=drift,
         warnings=[*(absence["sentence"] for absence in absent), *new.warnings],
-        findings=[
-            *trial.findings,
-            *new.findings(checked=checked),
-            *(line for part in parts if part for line in part["findings"]),
-        ],
     )
-    players = trial.players.assign(label=new.labels, scored=new.scored)
+    summary["findings"] += new.findings(checked=checked)
+    summary["findings"] += [line for part in parts if part for line in part["findings"]]
+    players = verdicts.assign(label=new.labels, scored=new.scored)
     if checked:
         players["trained_on"] = new.trained_on
     return Validation(summary, with_player_column(players.join(changed_types(tables, model, given))))

@@ -1,5 +1,6 @@
 """Numbers and lists as they read in a sentence."""
 
+import re
 from decimal import Decimal
 
 SMALLEST_P = 0.001  # A smaller p value is printed as a bound.
@@ -24,6 +25,11 @@ def listed(items: list[str], word: str = "and", most: int = 6) -> str:
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def natural_order(name: str) -> str:
+    """Makes a sort key that puts "level 2" before "level 10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(24), name)
 
 
 def plural(noun: str, count: int) -> str:

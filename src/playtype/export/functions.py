@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from playtype.export.language import Language, words_in
+from playtype.export.language import Language, identifiers_in
 from playtype.program import ops
 from playtype.program.ops import Node
 from playtype.program.schedule import Code, output_code, step_code
@@ -21,7 +21,7 @@ class Function:
         language.places = dict(places)
         self._read: set[str] = set()
         self._locals = 0
-        helpers = words_in(" ".join(language.forms.values()))
+        helpers = identifiers_in(" ".join(language.forms.values()))
         variables = ["e", "s", "clock", "totals", "winner", "score", *places.values()]
         self._names = language.local_names({*language.keywords, *helpers, *variables})
 

@@ -114,7 +114,7 @@ class Language(Printer):
 
     def use(self, form: str) -> str:
         """Notes the helpers that a form calls, and returns the form."""
-        self.helpers.update(words_in(form))
+        self.helpers.update(identifiers_in(form))
         return form
 
     def only_used(self, caller: Callable[[], str]) -> str:
@@ -127,7 +127,7 @@ class CamelNames(Names):
         return words[0].lower() + "".join(word.capitalize() for word in words[1:])
 
 
-def words_in(source: str) -> list[str]:
+def identifiers_in(source: str) -> list[str]:
     """Returns the identifiers that a piece of source refers to, leaving out members."""
     return re.findall(r"(?<![\w.:])[A-Za-z_]\w*", source)
 

@@ -1,6 +1,5 @@
 """Gathering batches of segments into tables: by segment, by player, and wide."""
 
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from functools import cache
@@ -12,6 +11,7 @@ import pandas as pd
 from playtype.common.arrays import Array, Floats, Ints, group_bounds
 from playtype.common.errors import PlaytypeError
 from playtype.common.spill import Spill, Stored, stacked
+from playtype.common.text import natural_order
 from playtype.features.engine.runner import Segments
 from playtype.features.engine.vectorised import fold
 from playtype.features.engine.vocabulary import Vocabulary
@@ -114,7 +114,7 @@ class Wide:
                 "The wide table needs segments, and the log has none. Name their column with --segment."
             )
         long = self._pieces.table()
-        segments = pd.Index(sorted(self._segments, key=natural_order))
+        segments = pd.Index(sorted(sorted(self._segments), key=natural_order))
         row, column = players.get_indexer(long["player"]), segments.get_indexer(long["segment"])
         named = column >= 0
         values = np.full((len(self._features), len(segments), len(players)), np.nan)
@@ -122,10 +122,3 @@ class Wide:
             plane[column[named], row[named]] = long[feature].to_numpy()[named]
         columns = [f"{feature}@{segment}" for feature in self._features for segment in segments]
         return pd.DataFrame(values.reshape(len(columns), len(players)).T, players, columns, copy=False)
-
-
-def natural_order(name: str) -> list[Any]:
-    """Makes a sort key that puts "level 2" before "level 10"."""
-    parts: list[Any] = re.split(r"([0-9]+)", name)
-    parts[1::2] = [(len(digits.lstrip("0")), digits.lstrip("0"), digits) for digits in parts[1::2]]
-    return parts

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from playtype.common.errors import PlaytypeError, did_you_mean
 from playtype.common.progress import logger, working
 from playtype.common.text import counted
+from playtype.events.field_paths import UnknownField
 from playtype.features.account import Account
 from playtype.features.automatic.census import Census
 from playtype.features.automatic.families import add_families
@@ -16,7 +17,8 @@ from playtype.features.automatic.proposal import Proposal
 from playtype.features.engine.runner import Runner, Segments, Tally, fields_read
 from playtype.logs.batch import Batch
 from playtype.logs.casts import as_name
-from playtype.logs.log import Events, Log, UnknownField
+from playtype.logs.log import Log
+from playtype.logs.stored_events import Events
 from playtype.program.check import BUILT_IN
 from playtype.program.compiler import PLAYER_COUNTS, Program, compile_program
 from playtype.study.schema import AnalysisSettings, FeatureSettings
@@ -76,7 +78,7 @@ class Extraction:
             first_left_out=events.places,
             players_left_out=dict(+tally.players_left_out),
             window_covers_all_play=tally.used["players"] - tally.cut_short if windowed else None,
-            session_order=events.session_order,  # type: ignore[typeddict-item]
+            session_order=events.session_order,
             timed=bool(events.timed),
             notices=self._notices,
         )
@@ -135,8 +137,8 @@ def extracting(
         yield Extraction(program, events, required, notices)
 
 
-def _measurable(logged: Mapping[str, Any], program: Program, answers: Container[str]) -> Iterator[str]:
-    for name in candidate_fields((name for name in logged if logged[name].numeric), program.definitions):
+def _measurable(logged: Mapping[str, bool], program: Program, answers: Container[str]) -> Iterator[str]:
+    for name in candidate_fields((name for name in logged if logged[name]), program.definitions):
         if name.rpartition(".")[2].casefold() in answers:
             logger.info(
                 f"The field {name!r} gets no automatic features: the label or the outcome has its name."

@@ -44,9 +44,8 @@ def describe(program: Program, columns: Iterable[str], word: str = "segment") ->
         feature, (kind, about) = program.definitions.features[name], reader.meaning(term)
         subject = _subject(name, kind, reader.parts(term))
         topic = topics.setdefault(about, len(topics))
-        info[name] = FeatureInfo(
-            name, feature.text or name.replace("_", " "), kind, feature.trait, subject, topic
-        )
+        text = feature.text or name.replace("_", " ")
+        info[name] = FeatureInfo(name, text, kind, feature.trait, subject, topic)
     for column in columns:
         name, segment = split_wide(column)
         if segment is not None:
@@ -118,9 +117,8 @@ class _Reader:
         """Returns the test of the events whose share of all events the term is, if it is such a share."""
         if term.kind == "div" and self._counted_events(term.args[1]) is ops.TRUE:
             return self._counted_events(term.args[0])
-        return (
-            self._indicated(term.args[0]) if term.kind == "avg" and self._filter(term) is ops.TRUE else None
-        )
+        over_all_events = term.kind == "avg" and self._filter(term) is ops.TRUE
+        return self._indicated(term.args[0]) if over_all_events else None
 
     def _counted_events(self, term: Term) -> Node | None:
         """Returns the test of the events that the term counts, if it is a count of events."""

@@ -15,7 +15,7 @@ from playtype.features.extraction import Extraction, is_excluded
 from playtype.features.meaning import describe
 from playtype.features.tables import FeatureTables, player_counts
 from playtype.logs.batch import Batch
-from playtype.logs.log import Events
+from playtype.logs.stored_events import Events
 from playtype.program.compiler import Program
 
 SEGMENT_KEYS = ("player", "session", "segment")

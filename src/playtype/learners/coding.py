@@ -39,10 +39,6 @@ class Cases(NamedTuple):
         return cls(values, levels, keys.argsort(axis=1).astype(np.int32), labels, classes)
 
 
-def as_texts(column: pd.Series) -> pd.Series:
-    return column.astype("str")
-
-
 def balanced_weights(labels: Ints) -> Floats:
     """Returns case weights that give each class the same total, and average 1."""
     sizes = np.bincount(labels)
@@ -66,7 +62,7 @@ class Coding:
                 continue
             column = table.iloc[:, place]
             if pd.api.types.infer_dtype(column) not in _NUMERIC_KINDS:
-                counts = as_texts(column).value_counts().sort_index()
+                counts = column.astype("str").value_counts().sort_index()
                 texts[place] = tuple(sorted(counts.nlargest(MAX_TEXTS).index))
         return cls(tuple(map(str, table.columns)), texts)
 
@@ -83,7 +79,7 @@ class Coding:
         numeric = np.flatnonzero(self.levels == 0)
         values[numeric] = as_numbers(table.iloc[:, numeric]).T
         for place, texts in self.texts.items():
-            column = as_texts(table.iloc[:, place])
+            column = table.iloc[:, place].astype("str")
             codes = pd.Index(texts, dtype="str").get_indexer(column)
             values[place] = np.where(column.isna(), np.nan, np.where(codes < 0, len(texts), codes))
         return values

@@ -17,7 +17,7 @@ from playtype.logs import casts
 from playtype.logs.detect import time_formats
 from playtype.logs.detect.column_roles import CONSTANT_EVENT, resolve
 from playtype.logs.detect.log_files import check_columns, select_logs
-from playtype.logs.detect.sample import FieldSample, Sample
+from playtype.logs.detect.sample import Sample, is_numeric
 from playtype.logs.formats.files import find_files
 from playtype.logs.formats.frames import Frame
 from playtype.logs.formats.header import is_unnamed
@@ -27,8 +27,6 @@ from playtype.logs.mapping.mapper import KEYS, Mapper, as_list
 from playtype.logs.mapping.positions import add_positions, file_fields, merge_small
 from playtype.logs.stored_events import Events
 from playtype.study.schema import LogMapping
-
-__all__ = ["Events", "FieldSample", "Log", "UnknownField", "open_log"]
 
 _ROUNDED = r"^\d[.,]\d{1,5}E\+[1-9]\d$"  # as a spreadsheet writes a long number: 7.65612E+16
 _CHECKED_FOR_ROUNDING = 2_000  # values of each column
@@ -95,8 +93,8 @@ class Log:
         """Returns the step that turns this log's raw tables into events."""
         return Mapper(self.mapping, self._sample.known, numbers, texts, optional)
 
-    def fields(self) -> dict[str, FieldSample]:
-        """Returns the fields that have values in the sample, apart from those that the mapping uses."""
+    def fields(self) -> dict[str, bool]:
+        """Tells, for each field that has values in the sample and is not mapped, whether it is numeric."""
         mapper, sample = self.mapper(), self._sample
         used = {find(name, sample.names) for name in mapper.inputs}
         used |= {part for parts in mapper.keys.values() for part in parts if isinstance(part, str)}
@@ -104,7 +102,7 @@ class Log:
         columns |= {name: sample.values(name, self.mapping.columns) for name in self.mapping.columns}
         coded = {name: casts.coded(values) for name, values in columns.items() if name not in used}
         distinct = {name: values.unique().drop_null().dictionary_decode() for name, values in coded.items()}
-        return {name: FieldSample.of(values) for name, values in distinct.items() if len(values)}
+        return {name: is_numeric(values) for name, values in distinct.items() if len(values)}
 
     def read(
         self, numbers: Iterable[str] = (), texts: Iterable[str] = (), optional: Iterable[str] = ()

@@ -154,7 +154,7 @@ class PlayersTable:
         try:
             expression = expressions.parse(text)
         except PlaytypeError as error:
-            hint = no_such(text, self._columns) if "neither" in str(error) else ""
+            hint = no_such(text, self._columns) if isinstance(error, expressions.NotAnExpression) else ""
             raise PlaytypeError(f"[players] {key} = {text[:200]!r}: {error}{hint}") from None
         names = {field: self.column(field, key) for field in expression.fields}
         self._used.update(names.values())

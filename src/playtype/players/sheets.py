@@ -65,7 +65,7 @@ def read_columns(source: Any) -> tuple[dict[str, pa.Array], dict[str, str]]:
 
 def _columns(source: Source) -> dict[str, pa.Array]:
     tables = list(source.tables())
-    if not sum(map(len, tables)):
+    if not sum(map(len, tables)) or not source.columns():
         raise PlaytypeError(f"{source} has no rows of data.")
     table = pa.concat_tables(tables, promote_options="default")
     if FAULT in table.column_names and table[FAULT].null_count < len(table):

@@ -24,7 +24,6 @@ from typing import Any, Literal
 from weakref import WeakValueDictionary
 
 Type = Literal["number", "text", "bool"]
-LEAVES = frozenset({"const", "input", "slot", "local"})
 _CANNOT_OVERFLOW = 1e15  # However many constants below this are added up.
 
 

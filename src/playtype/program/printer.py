@@ -77,9 +77,8 @@ class Names:
     def of(self, thing: object, name: str) -> str:
         if thing not in self._given:
             plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-            words = re.findall(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+", plain)[:_MOST_WORDS] or [
-                "value"
-            ]
+            words = re.findall(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+", plain)
+            words = words[:_MOST_WORDS] or ["value"]
             if words[0][0].isdigit():
                 words.insert(0, "n")
             if self.styled(words) in self._reserved:

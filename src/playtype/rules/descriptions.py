@@ -7,7 +7,7 @@ import pandas as pd
 
 from playtype.common.arrays import as_numbers
 from playtype.features.tables import FeatureInfo
-from playtype.model.rule_set import Condition, Rule, RuleSet
+from playtype.model.rule_set import Condition, Rule, RuleSet, verdict_words
 from playtype.model.rule_text import condition_words
 from playtype.rules.summary import ConditionSummary, FeatureUse, RuleSummary, TraitUse
 
@@ -42,7 +42,7 @@ def _describe_condition(condition: Condition, table: pd.DataFrame, info: Info) -
 
 def _verdict(rule: Rule, label_name: str) -> str:
     """Words a rule's class, with the label's name if the class, such as 1 or true, means nothing alone."""
-    verdict = f"not {rule.label}" if rule.against else rule.label
+    verdict = verdict_words(rule.label, rule.against)
     bare = rule.label.casefold() in ("true", "false", "yes", "no") or not any(map(str.isalpha, rule.label))
     return f"{label_name} is {verdict}" if bare else verdict
 

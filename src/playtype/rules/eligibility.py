@@ -6,7 +6,8 @@ import pandas as pd
 from playtype.common.arrays import as_numbers
 from playtype.common.errors import PlaytypeError
 from playtype.common.progress import logger
-from playtype.learners.coding import Coding, as_texts
+from playtype.events.field_paths import listing
+from playtype.learners.coding import Coding
 from playtype.rules.samples import FOLDS, Labelled
 
 MAX_CLASSES = 50
@@ -26,7 +27,7 @@ def select_eligible(
     Classes go in the order of a categorical's categories, or else by name, but the target comes last.
     """
     labels = labels.reindex(table.index)
-    labels = labels if isinstance(labels.dtype, pd.CategoricalDtype) else as_texts(labels)
+    labels = labels if isinstance(labels.dtype, pd.CategoricalDtype) else labels.astype("str")
     sizes = labels.value_counts().sort_index()
     _refuse_unlearnable(sizes, name)
     small = sizes[sizes < FOLDS]
@@ -48,9 +49,8 @@ def select_eligible(
 
 
 def _list_sizes(sizes: pd.Series) -> str:
-    shown = ", ".join(f"{label!r} has {size}" for label, size in sizes.nlargest(_MAX_LISTED).items())
-    hidden = len(sizes) - _MAX_LISTED
-    return f"{shown}, and there are {hidden} more" if hidden > 0 else shown
+    largest_first = sizes.sort_values(ascending=False, kind="stable")
+    return listing((f"{label!r} has {size}" for label, size in largest_first.items()), _MAX_LISTED)
 
 
 def _refuse_unlearnable(sizes: pd.Series, name: str) -> None:

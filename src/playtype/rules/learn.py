@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from playtype.common.parallel import one_thread_each
 from playtype.common.progress import working
 from playtype.features.table_votes import fires
 from playtype.features.tables import FeatureInfo
-from playtype.learners.base import require, require_count
+from playtype.learners.base import require_count
 from playtype.model.rule_set import RuleSet
 from playtype.model.votes import TIE, UNDECIDED
 from playtype.rules.default.compact_rules import compact_rules
@@ -26,6 +25,7 @@ from playtype.rules.findings import findings
 from playtype.rules.paper.tree_rules import paper_rules
 from playtype.rules.samples import FOLDS, Labelled, Sample, count_conditions
 from playtype.rules.summary import AccuracySummary, RulesSummary, SettingScore, TrainingSummary
+from playtype.stats.intervals import confusion_matrix
 from playtype.study.schema import Method
 
 _CONDITIONS_A_STRATEGY = 6
@@ -94,7 +94,6 @@ def learn(
     fidelity, not accuracy. ``judge`` stands in for the weighted vote where the model will run another
     setting, so that the accuracy is that model's. Raises ``NoRules`` where nothing can be learned.
     """
-    require(method in get_args(Method), "method", method, "'default' or 'paper'")
     if max_conditions is not None:
         require_count("max_conditions", max_conditions)
     name = str(labels.name or "label")
@@ -173,9 +172,7 @@ def _summarise_training(players: Labelled, sample: Sample, left_out: dict[str, i
 def _summarise_accuracy(players: Labelled, predicted: Ints, discovered: bool) -> AccuracySummary:
     classes = len(players.classes)
     score = held_out_score(players.labels, predicted)
-    # The last column gathers the undecided.
-    confusion = np.zeros((classes, classes + 1), np.int64)
-    np.add.at(confusion, (players.labels, predicted), 1)
+    confusion = confusion_matrix(players.labels, predicted, classes)
     return {
         "folds": FOLDS,
         **score,

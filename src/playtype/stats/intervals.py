@@ -6,6 +6,9 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
+from playtype.common.arrays import Ints
+from playtype.stats.significance import contingency_table
+
 Z = 1.959963984540054  # the normal quantile for a two-sided 95% interval
 
 
@@ -24,6 +27,11 @@ def wilson(right: float, total: float) -> tuple[float, float]:
     half = Z * math.sqrt(right * (total - right) / total + Z * Z / 4)
     centre, scale = right + Z * Z / 2, total + Z * Z
     return max(0.0, (centre - half) / scale), min(1.0, (centre + half) / scale)
+
+
+def confusion_matrix(labels: Ints, predicted: Ints, classes: int) -> Ints:
+    """Counts cases by class (rows) and prediction (columns). The undecided, coded -1, get a last column."""
+    return contingency_table(labels, predicted % (classes + 1), classes, classes + 1)
 
 
 def balanced_accuracy(right: ArrayLike, sizes: ArrayLike, spread: float = 1.0) -> Score:

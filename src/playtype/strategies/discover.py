@@ -44,9 +44,8 @@ class Strategies:
     def labels(self) -> pd.Series:
         """Each player's strategy as a categorical, in the summary's order, which no name plays a part in."""
         groups = [*self.summary["strategies"], self.summary["early_quitters"]]
-        return self.assignments["strategy"].astype(
-            pd.CategoricalDtype([one["name"] for one in groups if one])
-        )
+        names = [group["name"] for group in groups if group]
+        return self.assignments["strategy"].astype(pd.CategoricalDtype(names))
 
 
 def discover(
@@ -63,7 +62,7 @@ def discover(
 
     ``weights`` go by feature, and cover each of its wide columns. ``names`` maps found names to the user's.
     """
-    _check(len(tables.players), method, k)
+    _check(len(tables.players), k)
     tables, notes = numeric_only(tables)
     activity = measure_activity(tables)
     if method == "paper" or np.count_nonzero(~activity.quit) < max(2, k or 0):
@@ -110,9 +109,7 @@ def discover(
     return Strategies(assignments, summary)
 
 
-def _check(players: int, method: str, k: int | None) -> None:
-    if method not in ("default", "paper"):
-        raise PlaytypeError(f"There is no method {method!r}. Use 'default' or 'paper'.")
+def _check(players: int, k: int | None) -> None:
     if players < 2:
         raise PlaytypeError(
             f"Strategies come from comparing players, and there is {'only one' if players else 'no'} player. "

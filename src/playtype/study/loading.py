@@ -10,7 +10,6 @@ from charset_normalizer import from_path
 from pydantic import BaseModel, ValidationError
 
 from playtype.common.errors import PlaytypeError, did_you_mean
-from playtype.study.schema import StudySettings
 
 MAX_TEXT_BYTES = 8 * 2**20
 _FAULTS_SHOWN = 5
@@ -37,8 +36,8 @@ def read_text(path: Path) -> str:
     return str(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_settings(path: Path) -> StudySettings:
-    """Reads and checks a study file."""
+def read_toml(schema: type[Schema], path: Path) -> Schema:
+    """Reads and checks a study file or a questionnaire's key."""
     text = read_text(path)
     try:
         document = tomllib.loads(text)
@@ -47,7 +46,7 @@ def read_settings(path: Path) -> StudySettings:
         line = text.split("\n")[int(number[1]) - 1] if number else ""
         fix = next(fix for sign, fix in _FIXES.items() if sign in line)
         raise PlaytypeError(f"{path} is not valid TOML: {error}. {fix}\n  {line[:200]}".rstrip()) from None
-    return checked(StudySettings, document, str(path))
+    return checked(schema, document, str(path))
 
 
 def checked(schema: type[Schema], document: Mapping[str, Any], origin: str) -> Schema:

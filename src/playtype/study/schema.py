@@ -5,12 +5,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
 def _as_texts(value: Any) -> Any:
-    return [str(item) if isinstance(item, int | float) else item for item in _as_list(value)]
+    items = value if isinstance(value, list | tuple) else [value]
+    return [str(item) if isinstance(item, int | float) else item for item in items]
 
 
 Over = Literal["mean", "sum", "min", "max", "first", "last"]

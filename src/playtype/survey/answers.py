@@ -10,6 +10,7 @@ import pandas as pd
 from playtype.common.errors import PlaytypeError, did_you_mean
 from playtype.common.progress import logger
 from playtype.events.column_names import candidates
+from playtype.events.field_paths import listing
 from playtype.events.values import MISSING_NUMBERS
 from playtype.players.sheets import read_sheet
 from playtype.survey.key import Key, normalise
@@ -77,7 +78,7 @@ def _item_columns(path: Path, sheet: pd.DataFrame, key: Key) -> dict[str, str]:
             wording = f", or headed {key.statements[item]!r}" if item in key.statements else ""
             raise PlaytypeError(
                 f"{path} has no column named {item!r}{wording}. Rename the column, or change the key's"
-                f" scales. Its columns are: {', '.join(map(repr, list(headings)[:30]))}."
+                f" scales. Its columns are: {listing(map(repr, headings))}."
             )
         columns[item] = found[0]
     return columns
@@ -96,7 +97,7 @@ def _id_column(path: Path, names: list[str], wanted: str | None) -> str:
         return found[0]
     found = candidates("player", names) or [name for name in names if normalise(name) == "id"]
     if not found:
-        choices = f"one of {', '.join(map(repr, names[:30]))}" if names else "after adding it"
+        choices = f"one of {listing(map(repr, names))}" if names else "after adding it"
         advice = f"Name it with --id, {choices}."
         raise PlaytypeError(f"{path}: cannot tell which column has the players' ids. {advice}")
     logger.info("Player ids are in the column %r.", found[0])
@@ -118,7 +119,7 @@ def _one_row_each(path: Path, table: pd.DataFrame) -> pd.DataFrame:
     repeated = fullest_first["player"].duplicated()
     if repeated.any():
         names = list(dict.fromkeys(fullest_first["player"][repeated]))
-        problem = f"{len(names)} id(s) answered more than once ({', '.join(map(repr, names[:5]))})"
+        problem = f"{len(names)} id(s) answered more than once ({listing(map(repr, names), 5)})"
         logger.warning("%s: %s. Kept the fullest of each, or the first among equals.", path, problem)
     return fullest_first[~repeated].sort_index().reset_index(drop=True)
 

@@ -1,6 +1,5 @@
 """A questionnaire's key: which items form which scale, and what each answer is worth."""
 
-import tomllib
 import unicodedata
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from playtype.common.errors import PlaytypeError
-from playtype.study.loading import checked, read_text
+from playtype.study.loading import read_toml
 from playtype.study.schema import Section, Texts
 
 
@@ -77,8 +76,4 @@ def load_key(key: str | Path) -> Key:
     >>> load_key("dgd").scales["Conqueror"]
     ['q1', 'q5', 'q9', 'q13']
     """
-    try:
-        return checked(Key, tomllib.loads(read_text(key_path(key))), str(key))
-    except tomllib.TOMLDecodeError as error:
-        advice = "For an example, run: playtype survey --key dgd --show-key"
-        raise PlaytypeError(f"{key} is not valid TOML: {error}. {advice}") from None
+    return read_toml(Key, key_path(key))

@@ -9,7 +9,7 @@ from playtype.analysis.summary import Accuracy, EarlyPoint, Performance
 from playtype.common.arrays import Flags, Ints, group_bounds
 from playtype.common.text import counted, percent
 from playtype.model.classifier import Classifier
-from playtype.stats.intervals import balanced_accuracy, wilson
+from playtype.stats.intervals import balanced_accuracy, confusion_matrix, wilson
 
 _EACH_UP_TO = 20  # every number of segments up to this gets a point
 _SPACED_POINTS = 10  # the points beyond it, spaced geometrically
@@ -45,9 +45,7 @@ def measure_performance(labels: Ints, predicted: Ints, classes: int) -> Performa
     found = measure_accuracy(labels, predicted, classes)
     if not found:
         return None
-    # The remainder puts the undecided, coded -1, in the last column.
-    cells = (labels * (classes + 1) + predicted % (classes + 1))[labels >= 0]
-    confusion = np.bincount(cells, minlength=classes * (classes + 1)).reshape(classes, -1)
+    confusion = confusion_matrix(labels[labels >= 0], predicted[labels >= 0], classes)
     # With a class absent, a model that always gave one of the others would do better than 1 in all classes.
     chance = 1 / max(2, int(confusion.any(axis=1).sum()))
     return Performance(

@@ -11,7 +11,6 @@ from playtype.analysis.summary import Drift
 from playtype.analysis.validation.class_matching import match_classes
 from playtype.common.text import counted, listed, percent
 from playtype.features.tables import FeatureTables
-from playtype.learners.coding import as_texts
 from playtype.model.classifier import Classifier
 from playtype.players.people import People
 
@@ -52,7 +51,7 @@ class NewPlayers:
         values = player_values(tables, computed, features_of(self.model))
         for name in types.keys() & tested:
             column = self.play.given[name].set_axis(values.index)
-            values[name] = as_texts(column) if types[name] == "text" else column.astype(float)
+            values[name] = column.astype("str" if types[name] == "text" else float)
         return values[tested]
 
     def set_against(self, folder: Path, required_segments: list[str], *, named: bool, seed: int) -> Drift:

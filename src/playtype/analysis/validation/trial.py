@@ -1,12 +1,10 @@
 """A model's verdicts on new players, under its own setting and under every other (Cowley et al. 2012)."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
 from playtype.analysis.play import Play, class_codes
-from playtype.analysis.summary import Choice, EarlyPoint, Performance, Scatter, SettingResult
+from playtype.analysis.summary import SettingResult, Trial
 from playtype.analysis.validation import accuracy
 from playtype.analysis.validation import candidate_settings as candidates
 from playtype.analysis.validation.scatter_plots import Axis, Questionnaire, scatter_plots
@@ -20,24 +18,13 @@ from playtype.stats.correlation import Correlation, correlation
 from playtype.stats.significance import ALPHA
 
 
-class Trial(NamedTuple):
-    """The model's own verdicts, and the parts of a ``ValidationSummary`` that come from verdicts."""
-
-    players: pd.DataFrame
-    own: SettingResult
-    performance: Performance | None
-    settings: list[SettingResult]
-    combinations: list[SettingResult]
-    choice: Choice | None
-    by_segments: list[EarlyPoint]
-    plots: list[Scatter]
-    findings: list[str]
-
-
 def try_settings(
     play: Play, model: Classifier, labels: pd.Series, scores: pd.DataFrame | None, seed: int
-) -> Trial:
-    """Scores the model under every setting. ``labels`` and ``scores`` are missing for players left out."""
+) -> tuple[Trial, pd.DataFrame]:
+    """Scores the model under every setting, and returns its own verdicts too.
+
+    ``labels`` and ``scores`` are missing for players left out.
+    """
     classes = model.file.rule_set.classes
     scoped = model.file.definitions is not None
     truth = class_codes(labels, classes)
@@ -85,8 +72,19 @@ def try_settings(
     if final and final["balanced_accuracy"] is not None:
         choice = candidates.choose_setting(results, final["balanced_accuracy"])
         findings.append(choice["sentence"])
-    count = len(singles)
-    return Trial(verdicts, own, final, results[:count], results[count:], choice, early, plots, findings)
+    trial = Trial(
+        setting=own["name"],
+        verdicts=own["verdicts"],
+        performance=final,
+        margin=own["margin"],
+        settings=results[: len(singles)],
+        combinations=results[len(singles) :],
+        choice=choice,
+        by_segments=early,
+        plots=plots,
+        findings=findings,
+    )
+    return trial, verdicts
 
 
 def _point_groups(predictions: pd.Series, labels: pd.Series, scores: pd.DataFrame | None) -> pd.Series:

@@ -102,18 +102,16 @@ def _sample(batch: Batch, place: Ints, one_in: int) -> Flags:
     sizes = np.diff(starts, append=len(batch))
     pattern = np.add.reduceat(place * changes(batch.texts["event"].codes), starts)
     latest = np.fmax.reduceat(batch.numbers["time"], starts)
-    digests = pd.util.hash_pandas_object(
-        pd.DataFrame({"size": sizes, "pattern": pattern, "latest": latest}), index=False
-    )
+    content = pd.DataFrame({"size": sizes, "pattern": pattern, "latest": latest})
+    digests = pd.util.hash_pandas_object(content, index=False)
     alike = digests.nunique() < _MOSTLY_ALIKE * len(digests)
     return np.repeat(alike | (digests.to_numpy() % one_in == 0), sizes)
 
 
 def _pairs(first: Coded, second: Coded, counted: Flags) -> dict[tuple[str, str], int]:
     both, width = counted & (first.codes >= 0) & (second.codes >= 0), max(1, len(second.names))
-    keys, counts = np.unique(
-        first.codes[both].astype(np.int64) * width + second.codes[both], return_counts=True
-    )
+    pairs = first.codes[both].astype(np.int64) * width + second.codes[both]
+    keys, counts = np.unique(pairs, return_counts=True)
     return {
         (first.names[key // width], second.names[key % width]): count
         for key, count in zip(keys.tolist(), counts.tolist(), strict=True)

@@ -1,7 +1,6 @@
 """A bounded sample of a log, from which its columns are recognised. No value's type is taken from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -20,19 +19,12 @@ _ROWS, _FILES, _BYTES = 30_000, 200, 32 << 20  # the most that a sample takes
 _NEIGHBOURS = 4  # files that are taken together, since they may be one player's
 
 
-@dataclass(frozen=True)
-class FieldSample:
-    """What a sample of the log shows of one field."""
-
-    numeric: bool
-    """Whether it has values, and all of them are numbers (or true and false, or durations)."""
-
-    @classmethod
-    def of(cls, distinct: pa.Array) -> "FieldSample":
-        if casts.numbers(distinct[:20])[1] is not None:  # a few values spare parsing a whole column of text
-            return cls(numeric=False)
-        numbers, bad = casts.numbers(distinct)
-        return cls(numeric=bad is None and not np.isnan(numbers).all())
+def is_numeric(distinct: pa.Array) -> bool:
+    """Tells whether a field has values, and all of them are numbers (or true and false, or durations)."""
+    if casts.numbers(distinct[:20])[1] is not None:  # a few values spare parsing a whole column of text
+        return False
+    numbers, bad = casts.numbers(distinct)
+    return bad is None and not np.isnan(numbers).all()
 
 
 class Sample:

@@ -12,6 +12,7 @@ from playtype.common.arrays import Floats, Ints
 from playtype.common.errors import PlaytypeError
 from playtype.events.column_names import unit_named
 from playtype.events.field_paths import find, quoted
+from playtype.events.identifiers import words_in
 from playtype.logs import casts
 from playtype.logs.detect.sample import Sample
 from playtype.logs.mapping.mapper import Mapper, as_list
@@ -56,7 +57,8 @@ def spell_out(time: Any, unit: str | None, derived: dict[str, Any], sample: Samp
         first = parser.format(column)
     elif not unit and are_numbers(values):
         # In "elapsed_ms / 1000", the name no longer tells the unit.
-        words = [] if not is_field and re.search(r"[*/]", first) else _words(first)
+        is_scaled = not is_field and re.search(r"[*/]", first)
+        words = [] if is_scaled else [word for word in words_in(first) if word.isalpha()]
         if is_field and words and words[-1] in _LONG_UNITS and not rest:
             return f"{column} * {_LONG_UNITS[words[-1]]}", "s"
         unit = _stated_unit(first, sample) or _guess_unit(words, casts.numbers(values)[0])
@@ -109,10 +111,6 @@ def _stated_unit(name: str, sample: Sample) -> str | None:
     if len(stated) > 1:
         raise PlaytypeError(f"The logs' rows of units disagree about {name!r}. Convert them to one unit.")
     return next(iter(stated), None)
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def _guess_unit(words: list[str], numbers: Floats) -> str | None:

@@ -20,6 +20,7 @@ from numpy.typing import DTypeLike, NDArray
 from playtype.common.arrays import Array, changes
 from playtype.common.parallel import ahead
 from playtype.common.spill import Spill, Stored
+from playtype.common.text import natural_order
 from playtype.logs import casts
 from playtype.logs.batch import Batch, Coded
 from playtype.logs.ordering.sorting import Arrangement, arrange, stable_order, take_rows
@@ -230,5 +231,5 @@ def _is_blank(values: Array) -> bool:
 
 def _natural_ranks(names: list[str]) -> Array:
     """Ranks names with "game 9" before "game 10", and adds -1 at the end for a missing value."""
-    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(24), name) for name in names]
-    return np.append(np.unique(np.array(padded, object), return_inverse=True)[1], -1)
+    keys = np.array([natural_order(name) for name in names], object)
+    return np.append(np.unique(keys, return_inverse=True)[1], -1)

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from playtype.report.charts.axis_scale import Scale
 from playtype.report.charts.colours import GRID, INK, MUTED, PAPER, Group
-from playtype.report.charts.lettering import FONT, printable, width, wrap
+from playtype.report.charts.lettering import FONT, width, wrap, xml_safe
 
 WIDTH, LEFT, RIGHT = 440, 8, 432
 SIZE, SMALL, TINY = 13, 12, 11  # font sizes
@@ -39,7 +39,7 @@ class Chart:
         return SubElement(self._under if under else self._over, tag, _attributes(attributes))
 
     def text(self, text: str, x: float, y: float, **style: Style) -> None:
-        self.add("text", under=False, x=x, y=y, **style).text = printable(text)
+        self.add("text", under=False, x=x, y=y, **style).text = xml_safe(text)
 
     def line(self, x: float, y: float, x2: float, y2: float, colour: str, thick: float = 1) -> Element:
         under = colour == GRID
@@ -112,7 +112,7 @@ class Chart:
         style = _attributes({"font_family": FONT, "font_size": SIZE, "fill": INK, "role": "img"})
         frame = {"xmlns": "http://www.w3.org/2000/svg", "viewBox": f"0 0 {WIDTH} {height}"}
         root = Element("svg", size | style | frame)
-        root.set("aria-label", printable(self.title))
+        root.set("aria-label", xml_safe(self.title))
         SubElement(root, "rect", size, fill=PAPER)
         root.extend([self._under, self._over])
         if simulated:

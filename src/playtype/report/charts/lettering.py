@@ -24,7 +24,7 @@ def _ems(letter: str) -> float:
     return 0.85 if letter.isupper() else 0.68
 
 
-def printable(text: str) -> str:
+def xml_safe(text: str) -> str:
     return _NOT_IN_XML.sub("\ufffd", text)
 
 

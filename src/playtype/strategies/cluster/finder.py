@@ -1,6 +1,7 @@
 """The default strategy finder."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
 from typing import Any, Self
@@ -30,6 +31,7 @@ _MINOR_NOISE = 0.25  # scales the noise that is added to features of little weig
 _SUBSTANTIAL = 0.75  # groups must explain this share of the variance that k-means does
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """Finds groups of players, decides how many there are, and says when there are none.
 
@@ -59,22 +61,12 @@ class StrategyFinder(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     [60, 30]
     """
 
-    def __init__(
-        self,
-        *,
-        n_clusters: int | None = None,
-        max_clusters: int = 12,
-        weights: Any = None,
-        standardize: bool = True,
-        min_stability: float = 0.0,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.max_clusters = max_clusters
-        self.weights = weights
-        self.standardize = standardize
-        self.min_stability = min_stability
-        self.random_state = random_state
+    n_clusters: int | None = None
+    max_clusters: int = 12
+    weights: Any = None
+    standardize: bool = True
+    min_stability: float = 0.0
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = self._check_table(X, reset=True)

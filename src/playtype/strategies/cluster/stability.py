@@ -1,4 +1,4 @@
-"""How far a grouping holds when it is found rerun from other players."""
+"""How far a grouping holds when it is found again from other players."""
 
 from collections.abc import Iterable
 

@@ -1,5 +1,6 @@
 """X-means (Pelleg and Moore, 2000), and the weighted similarity that Li et al. (2013) ran it with."""
 
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -39,6 +40,7 @@ def bic(X: Floats, labels: Ints) -> float:
     return float(likelihood - freedom / 2 - clusters * (dimensions + 1) / 2 * np.log(rows))
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class XMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """Runs k-means and chooses k, by splitting each cluster in two for as long as the BIC improves.
 
@@ -53,22 +55,12 @@ class XMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     2
     """
 
-    def __init__(
-        self,
-        *,
-        min_clusters: int = 1,
-        max_clusters: int = 12,
-        metric: Literal["euclidean", "cityblock"] = "euclidean",
-        n_init: int = 5,
-        max_iter: int = 50,
-        random_state: Any = 0,
-    ) -> None:
-        self.min_clusters = min_clusters
-        self.max_clusters = max_clusters
-        self.metric = metric
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.random_state = random_state
+    min_clusters: int = 1
+    max_clusters: int = 12
+    metric: Literal["euclidean", "cityblock"] = "euclidean"
+    n_init: int = 5
+    max_iter: int = 50
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = validate_data(self, X, dtype=float)

@@ -1,6 +1,7 @@
 """Correlation-based feature selection (Hall, 1999), with Weka's choices so that results can be compared."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
 
@@ -109,6 +110,7 @@ def _add_locally_predictive(subset: list[int], relevance: Floats, redundancy: Re
             subset.append(feature)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class CFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Selects features that go with the class but not with each other.
 
@@ -124,8 +126,7 @@ class CFS(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     [False, False, True, True]
     """
 
-    def __init__(self, *, locally_predictive: bool = True) -> None:
-        self.locally_predictive = locally_predictive
+    locally_predictive: bool = True
 
     def fit(self, X: Any, y: Any) -> Self:
         framed = isinstance(X, pd.DataFrame)

@@ -69,9 +69,8 @@ def select_by_contrast(
     filled = np.where(np.isnan(ranks), raw.count().to_numpy() / 2, ranks)
     within = filled - group_means(filled, labels, labels.max() + 1)[labels]
     related = np.abs(pd.DataFrame(within).corr().fillna(0).to_numpy())
-    topics = pd.factorize(
-        pd.Series([name if info[name].topic is None else info[name].topic for name in names])
-    )[0]
+    about = [name if info[name].topic is None else info[name].topic for name in names]
+    topics = pd.factorize(pd.Series(about))[0]
     segments = pd.factorize(pd.Series([info[name].segment for name in names]))[0]
     related[(topics[:, None] == topics) & (segments[:, None] == segments)] = 1
     chosen, by_strategy = _take_turns(merits, related, topics)
