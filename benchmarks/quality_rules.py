@@ -95,10 +95,8 @@ def logs(data, method):
     }
     rows = []
     for name, study in studies.items():
-        features, people = measure(study._inputs).tables, match_people(study._inputs)
-        summary = learn(
-            features.players, people.label, features.info, method=method, baseline=people.baseline
-        ).summary
+        results = study.analyze(method=method).summary
+        summary, by_strategy = results["rules"], results["strategies"]["label"]
         ours, *_, forest = summary["comparison"]
         rows.append(
             {
@@ -111,6 +109,7 @@ def logs(data, method):
                 "Baseline alone": summary["baseline"]["balanced_accuracy"] if summary["baseline"] else "",
                 "Rules on at most 2,000": ours["balanced_accuracy"],
                 "Forest on the same": forest["balanced_accuracy"],
+                "By strategy alone": by_strategy["balanced_accuracy"] if by_strategy else "",
             }
         )
     print_table(f"Real logs with automatic features, {method} method", rows)
