@@ -16,7 +16,7 @@ from playtype.model.rule_set import RuleSet
 from playtype.model.rule_text import rules_words
 from playtype.model.scopes import split_wide
 from playtype.program.compiler import PLAYER_COUNTS
-from playtype.stats.corrections import holm
+from playtype.stats.corrections import with_corrected_p
 from playtype.stats.significance import ALPHA, constants_allowed
 from playtype.stats.small_cells import SMALLEST_CELL
 from playtype.stats.variance import varies
@@ -63,8 +63,7 @@ def judge_hypotheses(
         else:
             test["sentence"] = f"Not tested: {_why_absent(place, hypothesis.group, groups, settings)}."
         tests.append(test)
-    tested = [(test, test["p"]) for test in tests if test["p"] is not None]
-    for (test, _), corrected in zip(tested, holm([p for _, p in tested]), strict=True):
+    for test, corrected in with_corrected_p(tests):
         _conclude(test, corrected)
     return Hypotheses(tests=tests, findings=_findings(tests))
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from playtype.common.arrays import Ints, changes, group_bounds
 from playtype.features.collect import combined
-from playtype.features.tables import FeatureTables, player_counts
+from playtype.features.tables import FeatureTables, opens_session, player_counts
 from playtype.features.verdicts import judge_table
 from playtype.model.classifier import Classifier
 from playtype.model.scopes import split_wide
@@ -37,7 +37,7 @@ class Play:
         if table is None:
             table = pd.DataFrame({"player": tables.players.index, "session": "", "segment": ""})
         player, players = pd.factorize(table["player"])
-        game = np.cumsum(changes(player) | changes(pd.factorize(table["session"])[0])) - 1
+        game = np.cumsum(opens_session(player, table["session"])) - 1
         given = (pd.DataFrame() if given is None else given).reindex(players).reset_index(drop=True)
         return cls(players, table.assign(player=player, session=game), given)
 

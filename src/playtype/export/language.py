@@ -1,7 +1,7 @@
 """What the game languages' printers share: statements, brackets, line breaks and names."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from pathlib import PurePath
 from typing import ClassVar
@@ -20,8 +20,6 @@ _RANKS = dict.fromkeys(_COMPARISONS, 2) | {"add": 3, "sub": 3, "mul": 4, "mod": 
 _BREAK = "\x1f"
 _BEFORE_OPERATOR = re.compile(r" (?=(?:&&|\|\||and|or|if|else|[?:+]) )")
 _PREFIX_PATTERN = re.compile(r"((?:\\.|[^\\%_])*)%", re.DOTALL)
-# A function in a template: any blank lines, a line with its name, and the lines that are indented under that.
-_DEFINITION = re.compile(r"\n*(?P<indent> *).*?(?P<name>\w+)(?: = )?\(.*\n(?:(?P=indent)[ \t].*\n)*")
 
 
 class Language(Printer):
@@ -116,10 +114,6 @@ class Language(Printer):
         """Notes the helpers that a form calls, and returns the form."""
         self.helpers.update(identifiers_in(form))
         return form
-
-    def only_used(self, caller: Callable[[], str]) -> str:
-        """Returns those definitions in a template's ``call`` block that the printed code uses."""
-        return _DEFINITION.sub(lambda found: found[0] if found["name"] in self.helpers else "", caller())
 
 
 class CamelNames(Names):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from playtype.common.arrays import Ints, changes, group_bounds, places_in_runs
-from playtype.features.tables import FeatureTables
+from playtype.features.tables import FeatureTables, opens_session
 
 
 def canonical_order(tables: FeatureTables, known: Iterable[pd.Series]) -> pd.Index:
@@ -50,6 +50,5 @@ def _digest_segments(segments: pd.DataFrame, players: pd.Index) -> pd.Series:
     """Hashes each player's segments in play order. Sessions' names stay out: they may be files' names."""
     rows = segments[segments["player"].isin(players)]
     player = pd.factorize(rows["player"])[0]
-    opens_session = changes(player) | changes(pd.factorize(rows["session"])[0])
-    content = rows.assign(player=places_in_runs(player), session=opens_session)
+    content = rows.assign(player=places_in_runs(player), session=opens_session(player, rows["session"]))
     return pd.util.hash_pandas_object(content, index=False).groupby(rows["player"]).sum().reindex(players)

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal
 
 import pandas as pd
 
+from playtype.common.arrays import Flags, Ints, changes
 from playtype.program.compiler import PLAYER_COUNTS
 
 Kind = Literal["count", "share", "transition", "duration", "pace", "variety", "progress", "measure"]
@@ -51,6 +52,11 @@ class FeatureTables:
 def player_counts(segments: Any, sessions: Any) -> dict[str, Any]:
     """Works out the built-in counts, by name, from each player's numbers of segments and sessions."""
     return dict(zip(PLAYER_COUNTS, (segments, sessions, segments / sessions), strict=True))
+
+
+def opens_session(player: Ints, sessions: pd.Series) -> Flags:
+    """Marks the first row of each session, in a table by segment that is in play order."""
+    return changes(player) | changes(pd.factorize(sessions)[0])
 
 
 def with_player_column(table: pd.DataFrame) -> pd.DataFrame:

@@ -6,13 +6,14 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from playtype.common.arrays import Array, as_numbers, changes, group_bounds
+from playtype.common.arrays import Array, as_numbers, group_bounds
 from playtype.common.errors import PlaytypeError, did_you_mean
 from playtype.events.values import as_text
 from playtype.features.engine.runner import Segments
 from playtype.features.engine.vectorised import fold, fold_branches
 from playtype.features.engine.visits import as_each_ended
 from playtype.features.engine.vocabulary import Vocabulary
+from playtype.features.tables import opens_session
 from playtype.logs.batch import Coded
 from playtype.model.classifier import Classifier, column_input
 from playtype.model.scopes import SEGMENT
@@ -31,13 +32,13 @@ def judge_table(
 
     ``given`` holds the model's table columns, by player. The result has ``prediction``, ``score``, ``rules``.
     """
-    player, session = pd.factorize(table["player"])[0], pd.factorize(table["session"])[0]
+    player = pd.factorize(table["player"])[0]
     bounds, vocabulary = group_bounds(player), Vocabulary()
     features = classifier.program.segment.outputs if classifier.program else {}
     inputs = {ops.input_(name): table[name].to_numpy(float) for name in features}
     inputs |= _given(classifier, given, table["player"].to_numpy(), vocabulary)
     inputs[SEGMENT] = _coded(table["segment"].replace("", None), vocabulary)
-    inputs[NEW_SESSION] = changes(player) | changes(session)
+    inputs[NEW_SESSION] = opens_session(player, table["session"])
     outputs = fold(classifier.verdict, inputs, bounds, vocabulary, every_step=each_row)
     keys = table[["player", "session", "segment"]] if each_row else table[["player"]].iloc[bounds[:-1]]
     return keys.reset_index(drop=True).assign(**_verdicts(classifier, outputs))

@@ -12,7 +12,7 @@ from playtype.common.arrays import Flags, Floats, Ints, places_in_runs
 from playtype.common.text import counted, number, p_words
 from playtype.model.classifier import Classifier
 from playtype.model.votes import UNDECIDED
-from playtype.stats.corrections import holm
+from playtype.stats.corrections import with_corrected_p
 from playtype.stats.correlation import correlation
 from playtype.stats.significance import ALPHA
 from playtype.stats.small_cells import SMALLEST_CELL, large_groups
@@ -60,8 +60,7 @@ def find_trends(
     panels = [panel for panel in possible if panel]
     if not panels:
         return None
-    tested = [(trend, trend["p"]) for panel in panels for trend in panel["trends"] if trend["p"] is not None]
-    for (trend, _), corrected in zip(tested, holm([p for _, p in tested]), strict=True):
+    for trend, corrected in with_corrected_p(trend for panel in panels for trend in panel["trends"]):
         trend["p"] = corrected
     findings = _findings(panels, difficulty)
     return Trends(

@@ -32,6 +32,7 @@ FUNCTIONS = frozenset(
     f"cast coalesce if ifnull nullif try_cast {_TEXT_FUNCTIONS} {_NUMBER_FUNCTIONS} {_TIME_FUNCTIONS}".split()
 )
 _KEYWORDS = "and between case else from ilike in is like not or then when"
+_BEFORE_BRACKET = FUNCTIONS.union(_KEYWORDS.split())
 _OPERATORS = exp.Add | exp.Sub | exp.Mul | exp.Div | exp.IntDiv | exp.Mod | exp.Neg | exp.Pow
 _ROUNDING = exp.Abs | exp.Sign | exp.Ceil | exp.Floor | exp.Trunc | exp.Round | exp.Greatest | exp.Least
 _NUMERIC = _OPERATORS | _ROUNDING | exp.Sqrt | exp.Ln | exp.Log | exp.Exp | exp.UnixToTime
@@ -116,7 +117,7 @@ def _check_calls(text: str) -> None:
     for token, following in pairwise(tokens):
         name = token.text.lower()
         is_call = following.token_type == sqlglot.TokenType.L_PAREN and any(map(str.isalnum, name))
-        if is_call and name not in {*FUNCTIONS, *_KEYWORDS.split()}:
+        if is_call and name not in _BEFORE_BRACKET:
             hint = did_you_mean(name, FUNCTIONS)
             raise PlaytypeError(f"{token.text}() is not a function that can be used here.{hint}")
 

@@ -8,7 +8,7 @@ from scipy import stats
 
 from playtype.common.arrays import Floats, Ints
 from playtype.common.text import number, percent
-from playtype.stats.corrections import holm
+from playtype.stats.corrections import with_corrected_p
 from playtype.stats.significance import (
     ALPHA,
     constants_allowed,
@@ -94,8 +94,7 @@ def compare_attributes(
 ) -> list[Comparison]:
     """Compares every attribute between the strategies, corrected for how many there are."""
     found = [compare(attributes[name], kinds[name], labels, names, method, seed) for name in attributes]
-    tested = [(comparison, comparison["p"]) for comparison in found if comparison["p"] is not None]
-    for (comparison, _), corrected in zip(tested, holm([p for _, p in tested]), strict=True):
+    for comparison, corrected in with_corrected_p(found):
         _set_significance(comparison, corrected)
     return found
 

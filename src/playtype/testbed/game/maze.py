@@ -126,8 +126,11 @@ class Maze:
 
     def _corridor(self, behind: int, cell: int) -> set[int]:
         """Returns the cells from ``cell``, away from ``behind``, up to and including the next junction."""
-        ahead = set(self._exits[cell].values()) - {behind}
-        return {cell} | self._corridor(cell, ahead.pop()) if len(ahead) == 1 else {cell}
+        cells = {cell}
+        while len(ahead := set(self._exits[cell].values()) - {behind}) == 1:
+            behind, cell = cell, ahead.pop()
+            cells.add(cell)
+        return cells
 
 
 _cached_maze = cache(Maze)
